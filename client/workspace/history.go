@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// DefaultHead gives the newest commit of the default branch, remote-tracking
+// if there is one, or "" in a repo with no commits. It never fetches.
+func (w *Workspace) DefaultHead(ctx context.Context, dir string) (commit string, err error) {
+	_, c, err := w.open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return c.defaultHead(ctx)
+}
+
+func (c *checkout) defaultHead(ctx context.Context) (string, error) {
+	var refs []string
+	for _, prefix := range []string{"refs/remotes/" + c.remote + "/", "refs/heads/"} {
+		for _, branch := range []string{"HEAD", "main", "master", "trunk", c.config.get("init.defaultbranch")} {
+			if branch != "" {
+				refs = append(refs, prefix+branch)
+			}
+		}
+	}
+	out, err := Git(ctx, c.repo.Root, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, refs...)...)
+	if err != nil {
+		return "", err
+	}
+	found := strings.Fields(out)
+	for _, ref := range refs {
+		if at := slices.Index(found, ref); at >= 0 {
+			return found[at+1], nil
+		}
+	}
+	return commitOf(ctx, c.repo.Root, "HEAD")
+}
+
+// commitOf gives "" for a ref that does not exist.
+func commitOf(ctx context.Context, root, ref string) (string, error) {
+	commit, err := Git(ctx, root, "rev-parse", "--quiet", "--verify", ref)
+	if saidNo(err) {
+		return "", nil
+	}
+	return commit, err
+}
+
+// LastChange gives the newest first-parent commit on the default branch that
+// touched one of the repo-relative files or folders after since, or "" if none did.
+func (w *Workspace) LastChange(ctx context.Context, dir string, paths []string, since time.Time) (commit string, at time.Time, err error) {
+	_, c, err := w.open(ctx, dir)
+	if err != nil {
+		return "", time.Time{}, err
+	}
+	var pathspecs []string
+	for _, path := range paths {
+		if path = strings.TrimLeft(path, "/"); filepath.IsLocal(path) && !strings.ContainsRune(path, 0) {
+			pathspecs = append(pathspecs, ":(literal)"+path)
+		}
+	}
+	head, err := c.defaultHead(ctx)
+	if head == "" || len(pathspecs) == 0 {
+		return "", time.Time{}, err
+	}
+	args := []string{"rev-list", "--max-count=1", "--first-parent", "--timestamp", fmt.Sprint("--max-age=", max(since.Unix()+1, 0))}
+	// The oldest commit of a shallow clone seems to add every file.
+	if stat(filepath.Join(c.commonDir, "shallow")) != nil {
+		args = append(args, "--min-parents=1")
+	}
+	out, err := Git(ctx, c.repo.Root, slices.Concat(args, []string{head, "--"}, pathspecs)...)
+	if out == "" || err != nil {
+		return "", time.Time{}, err
+	}
+	var seconds int64
+	_, err = fmt.Sscan(out, &seconds, &commit)
+	return commit, time.Unix(seconds, 0), err
+}
