@@ -1,0 +1,28 @@
+package wire
+
+import "time"
+
+// MaxMessage is the most characters in a message.
+const MaxMessage = 1000
+
+// NewMessage is a message to send.
+type NewMessage struct {
+	ID   string `json:"id,omitempty" doc:"Made by the client, so that a retry sends nothing twice"`
+	To   string `json:"to" doc:"@login, @login/session, #team or all"`
+	Text string `json:"text"`
+}
+
+// Message is a message as its recipient sees it.
+type Message struct {
+	ID      string    `json:"id"`
+	From    string    `json:"from"`
+	To      string    `json:"to"`
+	Text    string    `json:"text"`
+	Session string    `json:"session,omitempty" doc:"The session that it was addressed to"`
+	SentAt  time.Time `json:"sent_at"`
+}
+
+// Messages is a list of messages, oldest first.
+type Messages struct {
+	Messages []Message `json:"messages"`
+}
