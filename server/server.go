@@ -1,0 +1,128 @@
+// Package server wires the domains to their stores and serves the /v1 API.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/brainmod/brainmod/auth"
+	"github.com/brainmod/brainmod/hold"
+	"github.com/brainmod/brainmod/internal/bus"
+	"github.com/brainmod/brainmod/internal/quota"
+	"github.com/brainmod/brainmod/internal/store"
+	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/presence"
+	"github.com/brainmod/brainmod/teams"
+)
+
+// Config is what an operator sets.
+type Config struct {
+	PublicURL string       `env:"BRAINMOD_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach this server (default: the one it listens on)."`
+	Store     store.Config `embed:""`
+	SignIn    SignInConfig `embed:""`
+	Limits    quota.Limits `embed:"" prefix:"limit-"`
+
+	Now func() time.Time `kong:"-"`
+	Log *slog.Logger     `kong:"-"`
+}
+
+// Server is one node. Any number can share one Postgres and one Redis.
+type Server struct {
+	Quota    *quota.Quota
+	Accounts *auth.Accounts
+	Teams    *teams.Teams
+	Presence *presence.Presence
+	Holds    *hold.Holds
+	Notes    *notes.Notes
+
+	config  Config
+	stores  *store.Stores
+	bus     *bus.Bus
+	changes *auth.Changes
+
+	mux      *http.ServeMux
+	patterns []string
+	api      huma.API
+
+	life    context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// New opens the stores and starts the node's background work.
+func New(ctx context.Context, config Config) (*Server, error) {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	stores, err := store.Open(ctx, config.Store)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, stores: stores, bus: bus.New(stores.Redis, config.Log), mux: http.NewServeMux()}
+	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if err := s.mount(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// mount builds each domain, with its routes and workers, after those that it uses.
+func (s *Server) mount(ctx context.Context) (err error) {
+	if s.changes, err = auth.NewChanges(ctx, s.stores.DB, s.bus); err != nil {
+		return err
+	}
+	s.mountAPI()
+	s.mountHealth()
+	for _, mount := range []func(context.Context) error{s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountMessages, s.mountAccount, s.mountPages} {
+		if err := mount(ctx); err != nil {
+			return err
+		}
+	}
+	s.work(s.bus.Run)
+	s.work(s.changes.Run)
+	return nil
+}
+
+// work runs a worker until the node closes.
+func (s *Server) work(worker func(context.Context)) {
+	s.workers.Go(func() { worker(s.life) })
+}
+
+// every runs a chore now and then. A failure is logged, and the next run tries again.
+func (s *Server) every(interval time.Duration, name string, chore func(context.Context) error) {
+	s.work(func(ctx context.Context) {
+		for tick := time.Tick(interval); ; {
+			select {
+			case <-tick:
+			case <-ctx.Done():
+				return
+			}
+			if err := chore(ctx); err != nil && ctx.Err() == nil {
+				s.config.Log.Warn("a chore failed", "chore", name, "error", err)
+			}
+		}
+	})
+}
+
+// handle adds a route that is not part of the generated API.
+func (s *Server) handle(pattern string, handler http.Handler) {
+	s.patterns = append(s.patterns, pattern)
+	s.mux.Handle(pattern, handler)
+}
+
+// Routes lists every route as "METHOD /path".
+func (s *Server) Routes() []string { return s.patterns }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+// Close closes the sockets, stops the workers and releases the stores.
+func (s *Server) Close() error {
+	s.stop()
+	s.workers.Wait()
+	return s.stores.Close()
+}
