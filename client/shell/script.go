@@ -1,0 +1,120 @@
+// Package shell works out what a shell command will do before it runs: the files it writes, the
+// folders it works in and whether it is destructive. It reads the disk to expand globs and folders,
+// and never runs anything. What cannot be known in advance is left out.
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// MaxSize is the longest command that Parse accepts, in bytes.
+	MaxSize = 4 << 20
+	// MaxNesting is how deeply blocks, substitutions and wrapped commands may nest.
+	MaxNesting = 64
+	// MaxWrites is the most files that Writes returns.
+	MaxWrites = 5000
+)
+
+var errNesting = fmt.Errorf("the command nests more than %d levels deep", MaxNesting)
+
+// Script is a parsed command line, reduced to the programs that it really runs.
+type Script struct {
+	home      string
+	commands  []command
+	redirects []redirect
+	// opaque is set when something runs whose text could not be read.
+	opaque bool
+}
+
+// command is one run of a program, with wrappers such as sudo taken off and its words expanded.
+type command struct {
+	name  string
+	args  []string
+	dir   string // "" when unknown
+	input stream
+	// remote commands run on another host or in a container, where paths mean other files.
+	remote bool
+}
+
+// redirect is a file that the shell itself opens for writing.
+type redirect struct{ dir, path string }
+
+// Parse reads a Bash command that will run in the absolute folder dir, for a person whose home
+// folder is home. It fails on bad syntax, and past MaxSize or MaxNesting.
+func Parse(command, dir, home string) (script *Script, err error) {
+	if len(command) > MaxSize {
+		return nil, fmt.Errorf("the command is longer than %d MB", MaxSize>>20)
+	}
+	// The expander panics on some forms that the parser accepts, and the caller is a daemon.
+	defer func() {
+		if cause := recover(); cause != nil {
+			script, err = nil, fmt.Errorf("the command cannot be read: %v", cause)
+		}
+	}()
+	file, err := parse(command)
+	if err != nil {
+		return nil, err
+	}
+	w := newWalker(dir, home)
+	w.list(file.Stmts, nil)
+	if w.tooDeep {
+		return nil, errNesting
+	}
+	return w.script, nil
+}
+
+// Folders returns the working directories in which the script's programs run, each once.
+func (s *Script) Folders() []string {
+	var folders orderedSet
+	for _, c := range s.commands {
+		folders.add(c.dir)
+	}
+	for _, r := range s.redirects {
+		folders.add(r.dir)
+	}
+	return folders.items
+}
+
+func parse(source string) (*syntax.File, error) {
+	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+	if err != nil && !errors.Is(err, errNesting) {
+		return nil, fmt.Errorf("the command is not valid Bash: %w", err)
+	}
+	return file, err
+}
+
+// shallowReader fails when it is read from a deep stack. The parser recurses without a limit, a
+// stack overflow cannot be recovered from, and its reads are the only point at which it can be stopped.
+type shallowReader struct{ source *strings.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	const framesPerLevel = 40
+	var frame [1]uintptr
+	if runtime.Callers(MaxNesting*framesPerLevel, frame[:]) > 0 {
+		return 0, errNesting
+	}
+	return r.source.Read(p)
+}
+
+// orderedSet holds distinct non-empty strings in the order of their arrival.
+type orderedSet struct {
+	items []string
+	seen  map[string]bool
+}
+
+func (s *orderedSet) add(item string) {
+	if item == "" || s.seen[item] {
+		return
+	}
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+	}
+	s.seen[item] = true
+	s.items = append(s.items, item)
+}
