@@ -1,5 +1,52 @@
 package server
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"time"
 
-func (s *Server) mountNotes(context.Context) error { return nil }
+	"github.com/brainmod/brainmod/auth"
+	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/notes"
+)
+
+type noteID struct {
+	ID string `path:"id" doc:"A note's id, or an unambiguous prefix of it"`
+}
+
+type noteAnd[T any] struct {
+	ID   string `path:"id" doc:"A note's id, or an unambiguous prefix of it"`
+	Body T
+}
+
+func (s *Server) mountNotes(context.Context) error {
+	s.Notes = notes.New(s.stores.DB, s.Teams, s.Quota, s.bus, s.config.Now)
+	s.every(time.Minute, "unsign notes", s.Notes.Unsign)
+
+	route(s, "POST /v1/notes", "Save a note", func(ctx context.Context, actor auth.Actor, in *body[wire.NewNote]) (wire.SavedNote, error) {
+		in.Body.Source = cmp.Or(in.Body.Source, "api")
+		return s.Notes.Save(ctx, actor, in.Body)
+	})
+	route(s, "GET /v1/notes", "List notes, newest first", func(ctx context.Context, actor auth.Actor, in *wire.NotePage) (wire.NoteList, error) {
+		return s.Notes.List(ctx, actor, *in)
+	})
+	route(s, "POST /v1/notes/search", "Search notes, best first", func(ctx context.Context, actor auth.Actor, in *body[wire.NoteSearch]) (wire.NoteList, error) {
+		return s.Notes.Search(ctx, actor, in.Body)
+	})
+	route(s, "POST /v1/notes/sync", "Exchange changes with a replica", func(ctx context.Context, actor auth.Actor, in *body[wire.NoteSync]) (wire.NoteSynced, error) {
+		return s.Notes.Sync(ctx, actor, in.Body)
+	})
+	route(s, "GET /v1/notes/{id}", "Read a note", func(ctx context.Context, actor auth.Actor, in *noteID) (wire.Note, error) {
+		return s.Notes.Get(ctx, actor, in.ID)
+	})
+	route(s, "PATCH /v1/notes/{id}", "Edit, verify, flag or deprecate a note", func(ctx context.Context, actor auth.Actor, in *noteAnd[wire.NoteEdit]) (wire.Note, error) {
+		return s.Notes.Edit(ctx, actor, in.ID, in.Body)
+	})
+	route(s, "POST /v1/notes/{id}/promote", "Copy a note to a team", func(ctx context.Context, actor auth.Actor, in *noteAnd[wire.Promotion]) (wire.SavedNote, error) {
+		return s.Notes.Promote(ctx, actor, in.ID, in.Body.Team)
+	})
+	route(s, "DELETE /v1/notes/{id}", "Forget a note", func(ctx context.Context, actor auth.Actor, in *noteID) (nothing, error) {
+		return nothing{}, s.Notes.Forget(ctx, actor, in.ID)
+	})
+	return nil
+}

@@ -1,0 +1,102 @@
+package notes
+
+import (
+	"context"
+
+	"github.com/brainmod/brainmod/auth"
+	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/store"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// Edit changes a note. It also verifies, flags, confirms and deprecates.
+func (n *Notes) Edit(ctx context.Context, actor auth.Actor, id string, edit wire.NoteEdit) (wire.Note, error) {
+	note, b, err := n.findToWrite(ctx, actor, id)
+	if err != nil {
+		return wire.Note{}, err
+	}
+	result, err := n.edit(ctx, actor, b, note.ID, edit)
+	if err != nil {
+		return wire.Note{}, err
+	}
+	if result.Note == nil {
+		return wire.Note{}, noterule.ErrNoNote()
+	}
+	return result.Note.At(n.now()), nil
+}
+
+// edit gives the note as it stands even when it refuses the edit.
+func (n *Notes) edit(ctx context.Context, actor auth.Actor, b brain, id string, edit wire.NoteEdit) (result wire.NoteResult, err error) {
+	edit, fault := noterule.CleanEdit(edit, n.now())
+	err = n.write(ctx, b, func(w *write) error {
+		switch result, err = w.lookUp(ctx, id); {
+		case err != nil:
+			return err
+		case result.Note == nil:
+			return errUnchanged
+		case fault != nil:
+			return fault
+		case noterule.Rewrites(edit) && !b.mayChange(actor, *result.Note):
+			return noterule.ErrNotYours()
+		}
+		applied, err := store.All(ctx, w.tx, store.Column[int64], `SELECT seq FROM brain_writes WHERE edit_id = $1 AND brain_id = $2`, edit.ID, b.id)
+		if err != nil {
+			return err
+		} else if len(applied) > 0 {
+			return errUnchanged
+		}
+		note := noterule.Apply(*result.Note, edit)
+		note.UpdatedAt = later(note.UpdatedAt, n.now())
+		w.edit, result.Note = edit.ID, &note
+		return w.store(ctx, note, actor.Person)
+	})
+	return result, err
+}
+
+// Forget deletes a note for good, on every machine. A copy that was promoted from it stays.
+func (n *Notes) Forget(ctx context.Context, actor auth.Actor, id string) error {
+	note, b, err := n.findToWrite(ctx, actor, id)
+	if err != nil {
+		return err
+	}
+	return n.forget(ctx, actor, b, note.ID)
+}
+
+// forget also buries an id that it does not know. That note may have been lost
+// in a restore, and some replica may yet offer it.
+func (n *Notes) forget(ctx context.Context, actor auth.Actor, b brain, id string) error {
+	return n.write(ctx, b, func(w *write) error {
+		known, err := w.lookUp(ctx, id)
+		if err != nil {
+			return err
+		}
+		if known.Note != nil && !b.mayChange(actor, *known.Note) {
+			return noterule.ErrNotYours()
+		}
+		return w.bury(ctx, id, "")
+	})
+}
+
+func (n *Notes) findToWrite(ctx context.Context, actor auth.Actor, id string) (wire.Note, brain, error) {
+	if err := actor.CanWrite(); err != nil {
+		return wire.Note{}, brain{}, err
+	}
+	return n.find(ctx, actor, id)
+}
+
+// Unsign sends again the team notes of deleted accounts, so that their logins leave every replica.
+func (n *Notes) Unsign(ctx context.Context) error {
+	type orphan struct{ id, team string }
+	orphans, err := store.All(ctx, n.db, func(o *orphan) []any { return []any{&o.id, &o.team} },
+		`SELECT id, brain_id FROM notes WHERE author_id IS NULL AND signed = TRUE`)
+	for _, o := range orphans {
+		err := n.write(ctx, teamBrain(wire.Team{ID: o.team}), func(w *write) error {
+			_, err := w.tx.ExecContext(ctx, `UPDATE notes SET signed = FALSE, seq = $1 WHERE id = $2`, w.seq, o.id)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
