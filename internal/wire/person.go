@@ -2,6 +2,8 @@ package wire
 
 // Me is the person behind a token.
 type Me struct {
-	Login string `json:"login"`
-	Teams []Team `json:"teams"`
+	ID       string `json:"id" doc:"Stays the same when the login changes"`
+	Login    string `json:"login"`
+	Teams    []Team `json:"teams"`
+	Instance string `json:"instance" doc:"Tells this server from another at the same address"`
 }
