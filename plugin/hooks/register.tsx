@@ -1,0 +1,156 @@
+// The mod forwards Claude Code's events to the daemon, draws what it is given and
+// asks the daemon's questions. It decides nothing.
+
+import type { Elements, EngineInterface, Register, RenderSurface, TextProps } from 'claude-code'
+import { Display } from './display'
+import { type Host, messageOf } from './host'
+import { Session } from './session'
+import { COMMANDS, slash } from './slash'
+import { NOTE_TOOL, runTool, saveNote } from './tools'
+import type { Answer, Line, Question, Tone } from './wire'
+
+const PANE = 'brain'
+
+/** The origins of a prompt that the person wrote. */
+const PERSON = ['composer', 'bridge', 'sdk']
+
+const STYLES: Record<Tone, TextProps> = {
+  dim: { dimColor: true },
+  strong: { bold: true },
+  good: { color: 'success' },
+  warn: { color: 'warning' },
+  bad: { color: 'error' },
+}
+
+function hostOf($: EngineInterface): Host {
+  return {
+    root: $.plugin.root,
+    read: (path) => $.fs.read(path),
+    run: (argv, init) => $.process.run(argv, init),
+    spawn: (request) => $.process.spawn(request),
+    fetch: (url, init) => $.http.fetch(url, init),
+    after: (ms, then) => $.clock.after(ms, then),
+    id: () => $.session.id(),
+    dir: () => $.session.cwd(),
+    say: (text) => $.ui.log(text),
+    redraw: () => $.ui.invalidate('ui.render'),
+  }
+}
+
+/** An SDK host is not interactive either, but it offers the tool that shows a dialog. */
+async function canAsk($: EngineInterface): Promise<boolean> {
+  return (await $.tool.list()).some((tool) => tool.name === 'AskUserQuestion')
+}
+
+async function ask($: EngineInterface, { text, header, options }: Question): Promise<Answer> {
+  try {
+    return { answer: await $.ui.ask(text, { header, options }) }
+  } catch (error) {
+    return { unanswered: /no tool named|don't ask mode/.test(messageOf(error)) ? 'nobody' : 'dismissed' }
+  }
+}
+
+function draw({ Box, Text }: Elements[RenderSurface], lines: Line[]) {
+  return (
+    <Box flexDirection="column">
+      {lines.map((line) => (
+        <Text wrap="truncate-end">
+          {line?.length ? line.map(({ text, tone }) => <Text {...(tone && STYLES[tone])}>{text}</Text>) : ' '}
+        </Text>
+      ))}
+    </Box>
+  )
+}
+
+export const register: Register = (on, options) => {
+  let session: Session | undefined
+  let display: Display | undefined
+
+  on('session.start', async ($, e, next) => {
+    session = new Session(hostOf($), options, !e.isInteractive && !(await canAsk($)))
+    const started = session.send({ kind: 'start' })
+    await Promise.all([$.tool.register(NOTE_TOOL), ...COMMANDS.map((command) => $.command.register(command))])
+    await started
+    if (!session.headless) {
+      display = new Display(session)
+      display.watch(0)
+    }
+    return next(e)
+  })
+
+  on('session.end', async ($, e, next) => {
+    if (e.reason === 'clear' || e.reason === 'resume') {
+      $.clock.after(200, () => session?.send({ kind: 'switch' }))
+    } else if (session) {
+      session.ended = true
+      await session.send({ kind: 'end' })
+    }
+    return next(e)
+  })
+
+  on('session.compact', async (_, e, next) => {
+    const result = await next(e)
+    if (e.trigger !== 'precompute' && !e.agentId && !result.skip) void session?.send({ kind: 'compact' })
+    return result
+  })
+
+  on('prompt.submit', async (_, e, next) => {
+    if (!session || !PERSON.includes(e.origin.kind)) return next(e)
+    await session.check({ kind: 'prompt', prompt: e.text })
+    return next({ ...e, context: [...(e.context ?? []), ...session.takeContext()] })
+  })
+
+  on('turn.start', (_, e, next) => {
+    if (!e.agentId) void session?.send({ kind: 'turn' })
+    return next(e)
+  })
+
+  on('turn.complete', (_, e, next) => {
+    if (!e.agentId) void session?.send({ kind: 'idle' })
+    return next(e)
+  })
+
+  on('tool.call', async ($, e, next) => {
+    if (!session || next.origin.plugin === $.plugin.name) return next(e)
+    const dir = await $.session.cwd() // a subagent may have its own
+    if (e.tool === `mcp__${$.plugin.name}__${NOTE_TOOL.name}`) return saveNote(session, dir, e)
+    return runTool(
+      session,
+      dir,
+      e,
+      (question) => ask($, question),
+      () => next(e),
+    )
+  })
+
+  on('tool.check', async ($, e, next) => {
+    const result = await next(e)
+    if (result.decision === 'ask' && e.tool_use_id && next.origin.plugin !== $.plugin.name) {
+      void session?.send({ kind: 'asking', tool: e.tool, call: e.tool_use_id })
+    }
+    return result
+  })
+
+  on('command.run', { command: /^(brain|team)$/ }, async ($, e, next) => {
+    if (!session) return next(e)
+    if (e.command === 'brain' && !e.args.trim() && (await $.session.surfaces()).length) {
+      await $.ui.open({ id: PANE, title: 'Brain', closeOnEscape: true })
+      return {}
+    }
+    return slash(session, e.command, e.args)
+  })
+
+  on('ui.close', { id: PANE }, (_, e, next) => {
+    display?.showPane(false)
+    return next(e)
+  })
+
+  on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
+    const lines = display?.band(e.props.bodyColumns) ?? []
+    return lines.length && !e.props.hasSurvey ? draw($.ui.resolve(e), lines) : next(e)
+  })
+
+  on('ui.render', { component: 'Pane', requestId: PANE }, ($, e) =>
+    draw($.ui.resolve(e), display?.pane(e.props.bodyColumns) ?? []),
+  )
+}
