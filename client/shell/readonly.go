@@ -19,7 +19,7 @@ const gitReaders = "status log diff show blame grep ls-files ls-tree ls-remote r
 
 // sedWrites matches the w and e commands and flags, generously: a false match only costs a scan.
 var sedWrites = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^a-zA-Z-])[gpiI]*([wW]\s*\S*[./]|[wW]\s+\S|e(\s|;|$))`)
+	return regexp.MustCompile(`(^|[^a-zA-Z-])[gpiI]*([wW]\s|e(\s|;|$))`)
 })
 
 // ReadOnly reports whether every program in the script is known to leave the working tree alone.
@@ -49,12 +49,20 @@ func (c command) onlyReads() bool {
 	case "uniq":
 		return len(grammar{short: "fsw"}.parse(c.args).operands) < 2
 	case "sed":
-		return !sedGrammar().parse(c.args).has("i", "I", "in-place", "f", "file") &&
-			!slices.ContainsFunc(c.args, func(word string) bool { return !known(word) || sedWrites().MatchString(word) })
+		return sedOnlyReads(sedGrammar().parse(c.args))
 	case "awk":
 		return !anyStartsWith("-i") && !anyStartsWith("-f") && !slices.ContainsFunc(c.args, func(word string) bool {
 			return strings.ContainsAny(word, ">|"+unknown) || strings.Contains(word, "system")
 		})
 	}
 	return among(c.name, fileReaders) || among(c.name, otherReaders)
+}
+
+func sedOnlyReads(args arguments) bool {
+	script := []string{args.first()}
+	for _, o := range args.options {
+		script = append(script, o.value)
+	}
+	text := strings.Join(script, "\n")
+	return !args.has("i", "I", "in-place", "f", "file") && known(text) && !sedWrites().MatchString(text)
 }

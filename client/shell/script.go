@@ -25,6 +25,7 @@ var errNesting = fmt.Errorf("the command nests more than %d levels deep", MaxNes
 
 // Script is a parsed command line, reduced to the programs that it really runs.
 type Script struct {
+	source    string
 	home      string
 	commands  []command
 	redirects []redirect
@@ -66,8 +67,12 @@ func Parse(command, dir, home string) (script *Script, err error) {
 	if w.tooDeep {
 		return nil, errNesting
 	}
+	w.script.source = command
 	return w.script, nil
 }
+
+// String returns the command as it was given.
+func (s *Script) String() string { return s.source }
 
 // Folders returns the working directories in which the script's programs run, each once.
 func (s *Script) Folders() []string {

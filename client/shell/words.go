@@ -33,7 +33,7 @@ func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
 	if !w.spend(10 * entryCost) {
 		return nil, errBudget
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := os.ReadDir(unescapeBrackets(dir))
 	w.spend(len(entries) * entryCost)
 	return entries, err
 }
@@ -123,7 +123,7 @@ func (w *walker) fields(word *syntax.Word, glob bool) []string {
 		return []string{unknown}
 	}
 	fields := w.split(config, word)
-	if !glob {
+	if !glob || w.budget == 0 {
 		return fields
 	}
 	isPattern := false
@@ -140,7 +140,20 @@ func (w *walker) fields(word *syntax.Word, glob bool) []string {
 		return fields
 	}
 	config.ReadDir2 = w.readDir
-	return w.split(config, word)
+	fields = w.split(config, word)
+	for i, field := range fields {
+		fields[i] = unescapeBrackets(field)
+	}
+	return fields
+}
+
+// unescapeBrackets undoes the escaping that the expander leaves in a quoted folder of a glob, such
+// as "app/[id]"/*.tsx.
+func unescapeBrackets(path string) string {
+	if os.PathSeparator == '\\' {
+		return path
+	}
+	return strings.ReplaceAll(path, `\[`, "[")
 }
 
 func (w *walker) split(config *expand.Config, word *syntax.Word) []string {
