@@ -2,9 +2,7 @@ package workspace_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -13,6 +11,7 @@ import (
 
 	"github.com/brainmod/brainmod/client/workspace"
 	"github.com/brainmod/brainmod/internal/repokey"
+	"github.com/brainmod/brainmod/internal/testenv"
 )
 
 const api = "github.com/acme/api"
@@ -36,11 +35,8 @@ func TestClonesByAnyURLShareOneKey(t *testing.T) {
 
 // wrap puts a script in front of a real program, which the script finds in $real.
 func wrap(t *testing.T, program, script string) {
-	real, err := exec.LookPath(program)
-	if err != nil || runtime.GOOS == "windows" {
-		require.Empty(t, os.Getenv("CI"), "CI needs sh and "+program)
-		t.Skip("needs sh and " + program)
-	}
+	testenv.Program(t, "sh")
+	real := testenv.Program(t, program)
 	bin := folder(t)
 	bin.write(program, "#!/bin/sh\nreal='"+real+"'\n"+script+"\n")
 	t.Setenv("PATH", bin.dir+":"+os.Getenv("PATH"))

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,10 +12,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/brainmod/brainmod/internal/repokey"
+	"github.com/brainmod/brainmod/internal/text"
 )
 
 // Policy is what a collision on a file does.
@@ -82,8 +80,11 @@ func readRules(file string) ([]rule, error) {
 
 func parseRules(data []byte) ([]rule, error) {
 	var lists struct{ Hold, Warn, Ignore []string }
-	reader := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))
-	if err := toml.NewDecoder(reader).DisallowUnknownFields().Decode(&lists); err != nil {
+	content, err := text.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(&lists); err != nil {
 		return nil, explainTOML(err)
 	}
 	var list []rule
