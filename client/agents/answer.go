@@ -1,0 +1,58 @@
+package agents
+
+import (
+	"strings"
+
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// answer has the fields that brainmod writes to any of the hosts. Each host gets
+// only its own, since Codex and Cursor reject an answer with any other.
+type answer struct {
+	SystemMessage string   `json:"systemMessage,omitempty"`
+	Specific      specific `json:"hookSpecificOutput,omitzero"`
+
+	GeminiDecision string `json:"decision,omitempty"`
+	GeminiReason   string `json:"reason,omitempty"`
+
+	CursorPermission string `json:"permission,omitempty"`
+	CursorToPerson   string `json:"user_message,omitempty"`
+	CursorToAgent    string `json:"agent_message,omitempty"`
+	CursorContext    string `json:"additional_context,omitempty"`
+}
+
+type specific struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
+}
+
+// answer gives the zero answer when there is nothing to say.
+func (a Agent) answer(hookEvent string, kind wire.EventKind, verdict wire.Verdict) answer {
+	denied := kind == wire.EventTool && verdict.Deny != ""
+	notices := strings.Join(verdict.Notices, "\n")
+	context := ""
+	if takesContext(hookEvent, kind) {
+		context = strings.Join(verdict.Context, "\n\n")
+	}
+	switch {
+	case a == Cursor && denied:
+		return answer{CursorPermission: "deny", CursorToAgent: verdict.Deny, CursorToPerson: strings.TrimSpace(notices + "\n" + verdict.Deny)}
+	case a == Cursor:
+		return answer{CursorContext: context}
+	case kind == wire.EventEnd || kind == wire.EventSwitch:
+		return answer{}
+	case a == Gemini && denied:
+		return answer{SystemMessage: notices, GeminiDecision: "deny", GeminiReason: verdict.Deny}
+	case denied:
+		return answer{SystemMessage: notices, Specific: specific{Event: hookEvent, Decision: "deny", Reason: verdict.Deny}}
+	case context != "":
+		return answer{SystemMessage: notices, Specific: specific{Event: hookEvent, Context: context}}
+	}
+	return answer{SystemMessage: notices}
+}
+
+func takesContext(hookEvent string, kind wire.EventKind) bool {
+	return kind == wire.EventStart || kind == wire.EventPrompt || kind == wire.EventDone && hookEvent != "PermissionDenied"
+}
