@@ -54,6 +54,8 @@ type Event struct {
 	// Opaque says that Command is not POSIX shell (PowerShell): only what it changed is reported.
 	Opaque bool `json:"opaque,omitempty"`
 	Failed bool `json:"failed,omitempty"`
+	// Early says that the host can give the model Context before the tool runs.
+	Early bool `json:"early,omitempty"`
 
 	Answer     string `json:"answer,omitempty"`     // the chosen option, or typed text
 	Unanswered string `json:"unanswered,omitempty"` // Dismissed or Nobody
@@ -76,9 +78,9 @@ type Verdict struct {
 	Deny string `json:"deny,omitempty"`
 	// Question must be asked and answered with EventAnswer, whose Verdict may ask again. Only the mod gets one.
 	Question *Question `json:"question,omitempty"`
-	// Context is for the model. It comes with EventStart, EventPrompt, EventDone and EventNote.
+	// Context is for the model. It comes with EventStart, EventPrompt, EventDone, EventNote and an Early EventTool.
 	Context []string `json:"context,omitempty"`
-	// Notices are for the person only.
+	// Notices are for the person only. Hooks get them with start, prompt, tool, done and idle.
 	Notices []string `json:"notices,omitempty"`
 }
 

@@ -1,0 +1,5 @@
+package main
+
+type hookCmd struct{}
+
+func (hookCmd) Run(*app) error { return exit(1) }

@@ -1,0 +1,5 @@
+package main
+
+type repoCmd struct{}
+
+func (repoCmd) Run(*app) error { return exit(1) }

@@ -1,0 +1,5 @@
+package main
+
+type statusCmd struct{}
+
+func (statusCmd) Run(*app) error { return exit(1) }

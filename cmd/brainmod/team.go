@@ -1,0 +1,5 @@
+package main
+
+type teamCmd struct{}
+
+func (teamCmd) Run(*app) error { return exit(1) }
