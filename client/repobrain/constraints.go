@@ -6,55 +6,56 @@ import (
 	"time"
 )
 
+const deepestHeading = 6
+
 var whyLabel = pattern(`(?i)(?:^|[^\pL\pN])why[*_\s]*:`)
 
 func (c *checker) constraints(blocks []block) {
 	rules, exceptions := splitConstraints(blocks)
 	for _, b := range rules {
-		if b.kind != bullet || blank(b.text()) {
+		if b.kind != bullet || absent(b.text()) {
 			continue
 		}
 		c.Constraints++
-		if parts := whyLabel().Split(b.text(), 2); len(parts) < 2 || blank(parts[1]) {
+		if !hasReason(b) {
 			c.problem(b.line, "the constraint %s has no reason; add \"Why:\" and the reason", quote(b.text()))
 		}
 	}
+	c.exceptions(exceptions)
 	if c.Constraints == 0 {
 		c.warn(1, "no constraints yet")
 	}
-	c.exceptions(exceptions)
+}
+
+func hasReason(constraint block) bool {
+	parts := whyLabel().Split(constraint.text(), 2)
+	return len(parts) == 2 && !blank(parts[1])
 }
 
 // splitConstraints sorts the file's blocks by section. Where a section is headed "Constraints",
 // the sections beside it are commentary; where none is, every section but the exceptions holds rules.
 func splitConstraints(blocks []block) (rules, exceptions []block) {
-	sections := labels{"constraints": "rules", "exceptions": "exceptions", "exception": "exceptions"}
-	name := func(b block) string {
-		if b.kind != heading && b.kind != paragraph {
-			return ""
-		}
-		name, _ := sections.split(b.lines[0])
-		return name
-	}
 	elsewhere := &rules
-	if slices.ContainsFunc(blocks, func(b block) bool { return b.level > 1 && name(b) == "rules" }) {
+	if slices.ContainsFunc(blocks, func(b block) bool { return b.level > 1 && words(b.text()) == "constraints" }) {
 		elsewhere = new([]block)
 	}
 	section, level := &rules, 0
 	for _, b := range blocks {
-		switch {
-		case name(b) == "rules":
-			section, level = &rules, b.level
-		case name(b) == "exceptions":
-			section, level = &exceptions, b.level
-		case b.kind == heading && (b.level <= level || level == 1 && section == &rules):
-			section, level = elsewhere, b.level
-		case b.kind == row && columnsOf(b).complete():
+		if b.kind == row && columnsOf(b).complete() {
 			// A table of exceptions is one under any heading.
-			section = &exceptions
-			exceptions = append(exceptions, b)
-		default:
+			section, level = &exceptions, deepestHeading
+		}
+		if b.kind != heading {
 			*section = append(*section, b)
+			continue
+		}
+		switch title := words(b.text()); {
+		case title == "constraints":
+			section, level = &rules, b.level
+		case title == "exceptions":
+			section, level = &exceptions, b.level
+		case b.level <= level || level <= 1:
+			section, level = elsewhere, b.level
 		}
 	}
 	return rules, exceptions
@@ -79,8 +80,11 @@ func columnsOf(header block) columns {
 func (c *checker) exceptions(blocks []block) {
 	at := columns{constraint: 1, approver: 3, deadline: 4}
 	for _, b := range blocks {
-		if b.kind == bullet && !absent(b.text()) {
-			c.warn(b.line, "an exception is checked only as a row: | Date | Constraint | Reason | Approved by | Deadline |")
+		// The exceptions come last in the file, which is also where people add a new constraint.
+		if b.kind == bullet && hasReason(b) {
+			c.Constraints++
+		} else if b.kind == bullet && !absent(b.text()) {
+			c.problem(b.line, "%s needs \"Why:\" if it is a constraint, or a row in the table if it is an exception", quote(b.text()))
 		}
 		if b.kind != row || !slices.ContainsFunc(b.lines, func(cell string) bool { return !absent(cell) }) {
 			continue
