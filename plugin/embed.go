@@ -5,5 +5,5 @@ import "embed"
 
 // Files is the plugin as Claude Code loads it, without its tests and tooling.
 //
-//go:embed .claude-plugin/plugin.json hooks
+//go:embed .claude-plugin/plugin.json hooks skills agents
 var Files embed.FS

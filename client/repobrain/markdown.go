@@ -158,7 +158,7 @@ func (d *document) gather(b *block, node ast.Node) {
 		}
 		b.lines = append(b.lines, content)
 	}
-	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
 		d.gather(b, child)
 	}
 }
