@@ -8,15 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
+	"github.com/brainmod/brainmod/client/daemon"
 	"github.com/brainmod/brainmod/internal/repokey"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
-
-// patience is the longest that a hook keeps an agent waiting for the daemon.
-const patience = 1200 * time.Millisecond
 
 // Given Probe on its input, a hook that reaches the daemon prints Reached.
 const (
@@ -71,7 +68,7 @@ func (h Hook) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer
 
 // ask turns a failure into a notice, once in a session until the daemon answers again.
 func (h Hook) ask(ctx context.Context, event wire.Event) wire.Verdict {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, daemon.Patience)
 	defer cancel()
 	verdict, err := h.Send(ctx, event)
 	told := filepath.Join(h.Home, "unprotected", repokey.Key(event.Host))

@@ -84,7 +84,7 @@ func TestEachHostsEventsMeanTheSame(t *testing.T) {
 	} {
 		got, answer := call(c.agent, "\ufeff"+fired(c.agent, c.event, c.fields), wire.Verdict{Session: "id"})
 		c.want.Agent, c.want.Host, c.want.PID = string(c.agent), "s1", os.Getppid()
-		c.want.Headless, c.want.Server = got.Headless, got.Server
+		c.want.Headless = got.Headless
 		if c.want.Dir == "" {
 			c.want.Dir = work
 		}

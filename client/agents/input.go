@@ -78,7 +78,7 @@ func (a Agent) event(in input) (wire.Event, error) {
 	}
 	event := wire.Event{
 		Kind: m.kind, Agent: string(a), Host: in.host(), PID: os.Getppid(), Dir: in.dir(),
-		Headless: in.Background || a.headless(), Server: os.Getenv("BRAINMOD_SERVER"),
+		Headless: in.Background || a.headless(),
 	}
 	if event.Host == "" {
 		return event, errors.New("the hook's input has no session id")

@@ -6,12 +6,13 @@ import (
 	"io"
 	"strings"
 
+	"github.com/brainmod/brainmod/client/daemon"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
 // StatusLine draws the band as Claude Code's status line. view gives the band of the session with a host id.
 func StatusLine(ctx context.Context, stdin io.Reader, stdout io.Writer, view func(ctx context.Context, host string) (wire.View, error)) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, daemon.Patience)
 	defer cancel()
 	in, err := readInput(stdin)
 	var shown wire.View
@@ -20,9 +21,6 @@ func StatusLine(ctx context.Context, stdin io.Reader, stdout io.Writer, view fun
 	}
 	if err != nil {
 		shown.Band = []wire.Line{{{Text: unprotected(err), Tone: wire.Bad}}}
-	}
-	for _, notice := range shown.Notices {
-		shown.Band = append(shown.Band, wire.Line{{Text: notice, Tone: wire.Warn}})
 	}
 	styles := map[wire.Tone]int{wire.Strong: 1, wire.Dim: 2, wire.Bad: 31, wire.Good: 32, wire.Warn: 33}
 	for _, line := range shown.Band {
