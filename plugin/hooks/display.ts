@@ -2,7 +2,7 @@ import { messageOf } from './host'
 import type { Session } from './session'
 import type { Line, View } from './wire'
 
-const RETRY_MS = 2000
+const PAUSE_MS = 2000
 
 /** Dragging a window's edge gives many widths in a row. */
 const SETTLE_MS = 50
@@ -12,6 +12,7 @@ export class Display {
   private view: View | undefined
   private columns = 75
   private isPaneOpen = false
+  private isDrawn = false
   /** Counts polling loops. A request cannot be cancelled, so an older loop ends when its request does. */
   private generation = 0
 
@@ -44,13 +45,14 @@ export class Display {
       this.poll(isCurrent).catch((error) => {
         if (!isCurrent()) return
         this.session.report(messageOf(error))
-        this.watch(RETRY_MS)
+        this.watch(PAUSE_MS)
       })
     })
   }
 
   private resize(columns: number): void {
-    if (columns === this.columns) return
+    if (this.isDrawn && columns === this.columns) return
+    this.isDrawn = true
     this.columns = columns
     this.watch()
   }
@@ -65,6 +67,7 @@ export class Display {
 
   private async poll(isCurrent: () => boolean): Promise<void> {
     const { session } = this
+    await session.settled()
     let since = ''
     let hasRestarted = false
     while (isCurrent()) {
@@ -76,6 +79,8 @@ export class Display {
         since = view.version
         session.report('')
         session.host.redraw()
+        // Under an SDK host, Claude Code does not exit while a request is open. Only notices matter there.
+        if (!this.isDrawn) return this.watch(PAUSE_MS)
       } else {
         if (hasRestarted) throw new Error(session.trouble || 'the daemon does not know this session')
         await session.send({ kind: 'start' })

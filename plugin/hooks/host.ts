@@ -8,6 +8,7 @@ export type Host = {
   spawn: Engine['process']['spawn']
   fetch: Engine['http']['fetch']
   after: Engine['clock']['after']
+  version: () => Promise<string>
   id: () => Promise<string>
   dir: () => Promise<string>
   /** Shows text to the person. The model never reads it. */

@@ -10,6 +10,7 @@ import { NOTE_TOOL, runTool, saveNote } from './tools'
 import type { Answer, Line, Question, Tone } from './wire'
 
 const PANE = 'brain'
+const OURS = /^(brain|team)$/
 
 /** The origins of a prompt that the person wrote. */
 const PERSON = ['composer', 'bridge', 'sdk']
@@ -30,9 +31,12 @@ function hostOf($: EngineInterface): Host {
     spawn: (request) => $.process.spawn(request),
     fetch: (url, init) => $.http.fetch(url, init),
     after: (ms, then) => $.clock.after(ms, then),
+    version: async () => (await $.session.version()).version,
     id: () => $.session.id(),
     dir: () => $.session.cwd(),
-    say: (text) => $.ui.log(text),
+    say: (text) => {
+      for (const line of text.split('\n')) if (line.trim()) $.ui.log(line) // a row holds one line
+    },
     redraw: () => $.ui.invalidate('ui.render'),
   }
 }
@@ -65,16 +69,16 @@ function draw({ Box, Text }: Elements[RenderSurface], lines: Line[]) {
 export const register: Register = (on, options) => {
   let session: Session | undefined
   let display: Display | undefined
+  let typed = ''
 
   on('session.start', async ($, e, next) => {
     session = new Session(hostOf($), options, !e.isInteractive && !(await canAsk($)))
-    const started = session.send({ kind: 'start' })
-    await Promise.all([$.tool.register(NOTE_TOOL), ...COMMANDS.map((command) => $.command.register(command))])
-    await started
-    if (!session.headless) {
-      display = new Display(session)
-      display.watch(0)
-    }
+    if (!session.headless) display = new Display(session)
+    await Promise.all([
+      session.send({ kind: 'start' }).then(() => display?.watch(0)),
+      $.tool.register(NOTE_TOOL),
+      ...COMMANDS.map((command) => $.command.register(command)),
+    ])
     return next(e)
   })
 
@@ -131,13 +135,30 @@ export const register: Register = (on, options) => {
     return result
   })
 
-  on('command.run', { command: /^(brain|team)$/ }, async ($, e, next) => {
+  // The model reads a command's arguments, which may be an invite link. So they are set aside
+  // here, and the next hook answers a command that has none.
+  on('command.run', { command: OURS }, (_, e, next) => {
+    typed = e.args
+    return next({ ...e, args: '' })
+  })
+
+  on('command.run', { command: OURS }, async ($, e, next) => {
     if (!session) return next(e)
-    if (e.command === 'brain' && !e.args.trim() && (await $.session.surfaces()).length) {
+    if (e.command === 'brain' && !typed.trim() && (await $.session.surfaces()).length) {
       await $.ui.open({ id: PANE, title: 'Brain', closeOnEscape: true })
       return {}
     }
-    return slash(session, e.command, e.args)
+    return slash(session, e.command, typed)
+  })
+
+  // The host would draw the output as Markdown, and it holds tables and other people's text.
+  on('ui.render', { component: 'CommandOutput', props: { command: OURS } }, ($, e) => {
+    const { Box, Text } = $.ui.resolve(e)
+    return (
+      <Box paddingLeft={2}>
+        <Text>{e.props.text.replace(/^brainmod: /, '')}</Text>
+      </Box>
+    )
   })
 
   on('ui.close', { id: PANE }, (_, e, next) => {

@@ -50,6 +50,11 @@ export class Session {
     return verdict
   }
 
+  /** Waits for the events sent so far. */
+  settled(): Promise<unknown> {
+    return this.queue
+  }
+
   /** Hands over what the daemon has for the model, including what came too late for its own event. */
   takeContext(): string[] {
     return this.context.splice(0)

@@ -19,20 +19,29 @@ export const COMMANDS: CommandSpec[] = [
 /** A command that takes longer, such as a sign-in, gives the prompt back and goes on. */
 const FOREGROUND_MS = 1000
 
-/** Runs /brain or /team through the binary. */
+/** The first release known to honour isTextDisplayOnly. An older one gives a command's text to the model. */
+const PRIVATE_TEXT_SINCE = '2.1.328'
+
+/** Runs /brain or /team through the binary, for the person's eyes only. */
 export async function slash(session: Session, command: string, args: string): Promise<CommandRunResult> {
-  if (session.headless) {
-    // `claude -p` prints only a command's result, and starts no turn after it.
-    const output: string[] = []
-    const exitCode = await stream(session, command, args, (lines) => output.push(lines))
-    return { text: output.join('\n'), isTextDisplayOnly: true, exitCode }
-  }
-  const running = stream(session, command, args, session.host.say)
-  return { exitCode: await within(session.host, FOREGROUND_MS, running) }
+  const { host, headless } = session
+  const isTextPrivate = (await host.version()).localeCompare(PRIVATE_TEXT_SINCE, 'en', { numeric: true }) >= 0
+  const output: string[] = []
+  // `claude -p` prints nothing but a command's text, and starts no turn after it.
+  let isCollecting = isTextPrivate || headless
+  const running = stream(session, command, args, (lines) => (isCollecting ? output.push(lines) : host.say(lines)))
+  const exitCode = await (headless ? running : within(host, FOREGROUND_MS, running))
+  isCollecting = false
+  return output.length ? { text: output.join('\n'), isTextDisplayOnly: true, exitCode } : { exitCode }
 }
 
 /** Shows whole lines as they come, and returns the exit code. */
-async function stream(session: Session, command: string, args: string, show: (lines: string) => void): Promise<number> {
+async function stream(
+  session: Session,
+  command: string,
+  args: string,
+  show: (lines: string) => unknown,
+): Promise<number> {
   const options = Object.entries(session.options).flatMap(([name, value]) => ['--option', `${name}=${value}`])
   const argv = [await session.daemon.binary(), 'slash', '--session', session.id, ...options, '--', command, args]
   let unfinished = ''
@@ -41,7 +50,7 @@ async function stream(session: Session, command: string, args: string, show: (li
     for await (const { text } of child) {
       const output = unfinished + text
       const end = output.lastIndexOf('\n')
-      if (end > 0) show(output.slice(0, end))
+      if (end >= 0) show(output.slice(0, end))
       unfinished = output.slice(end + 1)
     }
     if (unfinished) show(unfinished)

@@ -105,11 +105,12 @@ func (t *Terminal) Type(line string, steps ...Step) {
 	t.Press("Enter")
 }
 
-// Choose picks the option of a dialog that starts with label.
+// Choose picks the first option of a dialog that starts with label.
 func (t *Terminal) Choose(label string) {
 	t.t.Helper()
-	screen := t.See(". " + label)
-	number := screen[strings.LastIndex(screen, ". "+label)-1:][:1]
+	screen := t.See("❯ 1. ", ". "+label)
+	dialog := screen[strings.LastIndex(screen, "❯ 1. "):]
+	number := dialog[strings.Index(dialog, ". "+label)-1:][:1]
 	time.Sleep(time.Second) // a new dialog ignores keys at first
 	t.Press(number)
 }
