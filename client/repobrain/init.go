@@ -19,10 +19,9 @@ import (
 )
 
 const (
-	readmeFile   = "brain/README.md"
-	workflowFile = ".github/workflows/team-brain.yml"
-	claudeFile   = "CLAUDE.md"
-	agentsFile   = "AGENTS.md"
+	readmeFile = "brain/README.md"
+	claudeFile = "CLAUDE.md"
+	agentsFile = "AGENTS.md"
 
 	blockBegin = "<!-- brainmod:begin -->"
 	blockEnd   = "<!-- brainmod:end -->"
@@ -47,10 +46,16 @@ func render(name string, data any) string {
 	return tidy(out.String())
 }
 
+// The actions of a Change.
+const (
+	Created = "created"
+	Updated = "updated"
+	Kept    = "kept"
+)
+
 // Change says what Init did about one file.
 type Change struct {
-	File string `json:"file"`
-	// Action is "created", "updated" or "kept".
+	File   string `json:"file"`
 	Action string `json:"action"`
 }
 
@@ -58,10 +63,10 @@ type Change struct {
 // and in AGENTS.md. With an error it still returns what it did before.
 func Init(root string) ([]Change, error) {
 	var changes []Change
-	for _, name := range []string{IntentFile, ConstraintsFile, DecisionsFile, LessonsFile, SensitiveFile, readmeFile, workflowFile} {
-		action := "kept"
+	for _, name := range []string{IntentFile, ConstraintsFile, DecisionsFile, LessonsFile, SensitiveFile, readmeFile, WorkflowFile} {
+		action := Kept
 		if _, err := os.Lstat(filepath.Join(root, name)); err != nil {
-			action = "created"
+			action = Created
 			if err := create(root, name, render(path.Base(name), nil)); err != nil {
 				return changes, err
 			}
@@ -94,7 +99,7 @@ func keepBlock(root, name string, imports bool) (action string, err error) {
 	block := blockBegin + "\n" + render("block.md", imports) + blockEnd
 	file, err := openSaved(root, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "created", create(root, name, block+"\n")
+		return Created, create(root, name, block+"\n")
 	}
 	if err != nil {
 		return "", wire.Invalid("%s cannot be read: %v", name, err)
@@ -104,15 +109,15 @@ func keepBlock(root, name string, imports bool) (action string, err error) {
 	from, to := bytes.Index(file.saved, begin), bytes.Index(file.saved, end)+len(end)
 	switch {
 	case begins+ends == 0 && strings.Contains(file.content, foreignBlock):
-		return "kept", nil
+		return Kept, nil
 	case begins+ends == 0:
-		return "updated", file.append(file.gap(true) + block + "\n")
+		return Updated, file.append(file.gap(true) + block + "\n")
 	case begins != 1 || ends != 1 || to <= from:
 		return "", wire.Invalid("%s must have one %s and then one %s; repair or delete the block, and run this again", name, blockBegin, blockEnd)
 	case strings.Contains(tidy(file.content), block):
-		return "kept", nil
+		return Kept, nil
 	}
-	return "updated", file.replace(slices.Concat(file.saved[:from], file.encode(block), file.saved[to:]))
+	return Updated, file.replace(slices.Concat(file.saved[:from], file.encode(block), file.saved[to:]))
 }
 
 // replace swaps in the whole file at once, so that a crash cannot lose the team's part of it.

@@ -23,6 +23,7 @@ const (
 	DecisionsFile   = "brain/decisions.md"
 	LessonsFile     = "brain/lessons.md"
 	SensitiveFile   = "brain/sensitive-paths.txt"
+	WorkflowFile    = ".github/workflows/team-brain.yml"
 )
 
 const maxFileSize = 2 << 20

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/brainmod/brainmod/internal/secrets"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -133,13 +134,16 @@ func writeInside(root, name string, flag int, data []byte) (err error) {
 var importOrCode = pattern("`[^`]*`|(^|\\s)@[^\\s`]*[/.~\\\\][^\\s`]*[^\\s`.,;:)]")
 
 // oneLine makes a value safe to put on a line of a brain file, where it can start no entry, open
-// no comment and pull no other file into an agent's context.
+// no comment, pull no other file into an agent's context and put no secret into git.
 func oneLine(name, value string, required bool) (string, error) {
 	if err := text.Check(name, value, maxValue); err != nil {
 		return "", err
 	}
 	if required && blank(value) {
 		return "", wire.Invalid("%s is empty", name)
+	}
+	if err := secrets.Check(name, value); err != nil {
+		return "", err
 	}
 	value = strings.ReplaceAll(text.Line(value), "<!--", "&lt;!--")
 	return importOrCode().ReplaceAllStringFunc(value, func(match string) string {

@@ -118,6 +118,8 @@ func TestAnEntryThatWouldNotPassIsNotWritten(t *testing.T) {
 	assert.ErrorContains(t, err, `"Gave up" is empty`)
 	_, err = repobrain.Decide(root, repobrain.Decision{Title: "A", GaveUp: "a", Rejected: "b", Supersedes: 9}, now)
 	assert.ErrorContains(t, err, "no ADR-009")
+	_, err = repobrain.Decide(root, repobrain.Decision{Title: "A", GaveUp: "a", Rejected: "ghp_" + "Zx81kQp0Lm4Vn7Rt2Yw5Bc9Df3Gh6Js8Ua1E"}, now)
+	assert.ErrorContains(t, err, "secret")
 	assert.Equal(t, soundFiles()[repobrain.DecisionsFile], load(t, root, repobrain.DecisionsFile))
 
 	save(t, root, repobrain.LessonsFile, "```\n")
