@@ -6,6 +6,7 @@ import (
 
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/quota"
 	"github.com/brainmod/brainmod/internal/store"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -93,13 +94,26 @@ func (n *Notes) put(ctx context.Context, actor auth.Actor, b brain, note wire.No
 			note.Author, result.Note = stored.Author, &note
 			return w.store(ctx, note, actor.Person)
 		}
-		if result.Note, err = b.repeated(ctx, w.tx, note); err != nil {
-			return err
-		} else if result.Note != nil {
-			return w.bury(ctx, note.ID, result.Note.ID)
-		}
+		// A lost note is never merged: its twin may be one that was forgotten after the backup.
 		if note.UpdatedAt.IsZero() {
+			if result.Note, err = b.repeated(ctx, w.tx, note); err != nil {
+				return err
+			} else if result.Note != nil {
+				return w.bury(ctx, note.ID, result.Note.ID)
+			}
 			note.UpdatedAt = later(note.UpdatedAt, n.now())
+		}
+		if err := n.quota.Spend(ctx, w.tx, actor.Person, quota.Notes); err != nil {
+			return err
+		}
+		if note.RepoName == "" {
+			// A key does not tell its repo's name, but an earlier note may.
+			named, err := b.read(ctx, w.tx, `n.repo = $2 ORDER BY n.created_at DESC LIMIT 1`, note.Repo)
+			if err != nil {
+				return err
+			} else if len(named) > 0 {
+				note.RepoName = named[0].RepoName
+			}
 		}
 		result.Note = &note
 		return w.store(ctx, note, actor.Person)

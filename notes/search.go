@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	maxQuery = 10_000
 	// A node keeps the indexes of the brains searched last, up to both limits.
 	maxIndexes      = 10_000
 	maxIndexedNotes = 200_000
@@ -24,7 +23,7 @@ const (
 
 // Search returns the notes that best match a query, best first.
 func (n *Notes) Search(ctx context.Context, actor auth.Actor, in wire.NoteSearch) (wire.NoteList, error) {
-	if err := text.Require("query", in.Query, maxQuery); err != nil {
+	if err := text.Require("query", in.Query, noterule.MaxQuery); err != nil {
 		return wire.NoteList{}, err
 	}
 	filter, brains, err := n.narrow(ctx, actor, in.NoteFilter)

@@ -19,7 +19,10 @@ func (n *Notes) Sync(ctx context.Context, actor auth.Actor, in wire.NoteSync) (w
 	if err != nil {
 		return wire.NoteSynced{}, err
 	}
-	out := wire.NoteSynced{Login: actor.Login, Brains: []wire.Brain{}}
+	out := wire.NoteSynced{Account: actor.Person + actor.Team, Login: actor.Login, Brains: []wire.Brain{}}
+	if actor.ReadOnly {
+		out.Account += "-read"
+	}
 	if out.Results, err = n.applyAll(ctx, actor, brains, in); err != nil {
 		return wire.NoteSynced{}, err
 	}

@@ -60,7 +60,7 @@ func Apply(note wire.Note, edit wire.NoteEdit) wire.Note {
 	}
 	// A flag that was raised offline is void if someone has verified the note since.
 	if edit.Flag != "" && !edit.At.Before(note.VerifiedAt) {
-		note.Stale, note.StaleReason = true, edit.Flag
+		note.Stale, note.StaleReason, note.Commit = true, edit.Flag, edit.Commit
 	}
 	set(&note.Text, edit.Text)
 	set(&note.Kind, edit.Kind)

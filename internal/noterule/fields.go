@@ -18,6 +18,7 @@ import (
 const (
 	MaxText   = 500
 	MaxArea   = 200
+	MaxQuery  = 10_000
 	maxTag    = 40
 	maxLink   = 300
 	maxReason = 300

@@ -28,7 +28,7 @@ type Note struct {
 
 	Stale       bool   `json:"stale" required:"false" doc:"Someone should check that the note still holds."`
 	StaleReason string `json:"stale_reason,omitempty"`
-	Commit      string `json:"commit,omitempty" doc:"The head of the default branch when the note was saved or last verified, where known."`
+	Commit      string `json:"commit,omitempty" doc:"The head of the default branch when the note was saved, verified or flagged, where known."`
 
 	Author       string `json:"author,omitempty" doc:"A login. Empty before the note has an account, and after that account is deleted."`
 	Team         string `json:"team,omitempty" doc:"The id of the team that the note belongs to."`
@@ -80,6 +80,12 @@ type SavedNote struct {
 	Existing bool `json:"existing,omitempty" doc:"The same note was there already, and no copy was made."`
 }
 
+// ForgottenNote answers a forget on the command line.
+type ForgottenNote struct {
+	Note
+	Copies []Note `json:"copies,omitempty" doc:"The same words in other brains, which stay."`
+}
+
 // Promotion says where to copy a note.
 type Promotion struct {
 	Team string `json:"team,omitempty" doc:"A team's id or name. Not needed by someone in only one team."`
@@ -102,7 +108,7 @@ type NoteEdit struct {
 	PublishedURL *string   `json:"published_url,omitempty"`
 	Verify       bool      `json:"verify,omitempty" doc:"Clears the stale flag and a past expiry, and keeps the confidence."`
 	Flag         string    `json:"flag,omitempty" doc:"Flags the note stale, for this reason."`
-	Commit       string    `json:"commit,omitempty" doc:"The head of the default branch, when verifying."`
+	Commit       string    `json:"commit,omitempty" doc:"The head of the default branch, when verifying or flagging."`
 	At           time.Time `json:"at,omitzero" required:"false" doc:"When the note was verified, or the moment of which the flag is true. Now by default."`
 }
 

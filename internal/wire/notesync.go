@@ -27,6 +27,7 @@ type NoteResult struct {
 
 // NoteSynced answers a sync.
 type NoteSynced struct {
+	Account string       `json:"account" doc:"Equal for tokens that may share one replica."`
 	Login   string       `json:"login"`
 	Results []NoteResult `json:"results,omitempty" doc:"One for each change, or none at all if a brain was reset."`
 	Brains  []Brain      `json:"brains" doc:"Every brain that the caller may read, their own first."`
@@ -42,4 +43,16 @@ type Brain struct {
 	Reset     bool     `json:"reset,omitempty" doc:"The server does not know the cursor, as after a restore, and starts from the beginning."`
 	Notes     []Note   `json:"notes,omitempty"`
 	Forgotten []string `json:"forgotten,omitempty"`
+}
+
+// NoteOffer is what a person is asked before notes that they wrote signed out upload.
+type NoteOffer struct {
+	Notes  int    `json:"notes"`
+	Server string `json:"server"`
+}
+
+// NotesImported counts the lines of an import.
+type NotesImported struct {
+	Added    int `json:"added"`
+	Existing int `json:"existing"`
 }

@@ -12,6 +12,8 @@ const (
 	imaginedNotes = 200
 	commonShare   = 0.1
 	uncommonShare = 0.002
+	// An uncommon word that is in more notes than this is their subject, and no accident.
+	subjectShare = 0.01
 
 	// A note is related to a prompt if, among all the notes, fewer than this
 	// many would share as much with it by accident,
@@ -19,21 +21,25 @@ const (
 	// or if it holds this much of the surprise in the prompt or the search.
 	promptCoverage = 0.6
 	searchCoverage = 0.3
+
+	// Surprise is minus the logarithm of a chance, in whole numbers of these parts.
+	surpriseUnits = 4
+	maxSurprise   = 64 * surpriseUnits
 )
 
 type query struct {
 	terms         []queryTerm
 	asked         bool
 	averageLength float64
-	surprise      float32
-	// needed[k] is the surprise that k shared terms must reach.
-	needed []float32
+	surprise      int32 // of all the terms
+	needed        int32
 }
 
 type queryTerm struct {
 	name     string
 	boost    float32 // BM25's factor for the term
-	surprise float32
+	chance   float64 // that a note holds it by accident
+	surprise int32
 	uncommon int16
 }
 
@@ -59,13 +65,28 @@ func parse(q Query, indexes []*Index) query {
 		parsed.terms = append(parsed.terms, t)
 		parsed.surprise += t.surprise
 	}
-	// The expected number of accidents is notes × C(terms, k) × the chance of those k terms.
-	needed := math.Log(notes / accidents)
-	for k := range len(names) + 1 {
-		parsed.needed = append(parsed.needed, float32(needed))
-		needed += math.Log(float64(len(names)-k) / float64(k+1))
-	}
+	parsed.needed = neededSurprise(parsed.terms, accidents/notes)
 	return parsed
+}
+
+// neededSurprise is the least surprise that a note holding each term by its
+// chance, independently, reaches with no more than the allowed probability.
+func neededSurprise(terms []queryTerm, allowed float64) int32 {
+	// totals[s] is the probability of a surprise of s; the last stands for any more too.
+	var totals [maxSurprise + 1]float64
+	totals[0] = 1
+	for _, t := range terms {
+		for s := maxSurprise - 1; s >= 0; s-- {
+			totals[min(s+int(t.surprise), maxSurprise)] += totals[s] * t.chance
+			totals[s] *= 1 - t.chance
+		}
+	}
+	needed, tail := maxSurprise, totals[maxSurprise]
+	for needed > 0 && tail+totals[needed-1] <= allowed {
+		needed--
+		tail += totals[needed]
+	}
+	return int32(needed)
 }
 
 func termsOf(text string) (names []string, counts map[string]int) {
@@ -89,25 +110,27 @@ func weigh(name string, count, holders, notes float64) queryTerm {
 	if isCommon(name) {
 		share, t.uncommon = commonShare, 0
 	}
+	// The note being judged is left out of the count, and a common word is never rare.
+	t.chance = (max(holders-1, 0) + share*imaginedNotes) / (notes - 1 + imaginedNotes)
+	if t.uncommon == 0 {
+		t.chance = max(t.chance, commonShare)
+	} else {
+		t.chance = min(t.chance, subjectShare)
+	}
+	t.surprise = int32(math.Ceil(-math.Log(t.chance) * surpriseUnits))
 	rarity := math.Log(1 + (notes-holders+0.5)/(holders+0.5))
 	t.boost = float32(rarity * count * (saturation + 1) / (count + saturation))
-	// The note being judged is left out of the count, and a common word is never rare.
-	chance := (max(holders-1, 0) + share*imaginedNotes) / (notes - 1 + imaginedNotes)
-	if t.uncommon == 0 {
-		chance = max(chance, commonShare)
-	}
-	t.surprise = float32(-math.Log(chance))
 	return t
 }
 
 // related tells a note about the query's subject from one that shares a word by accident.
 func (q query) related(m match, areaInPlay bool) bool {
-	coverage := m.surprise / q.surprise
+	coverage := float64(m.surprise) / float64(q.surprise)
 	switch {
 	case q.asked && coverage >= searchCoverage:
 		return true
 	case m.uncommon == 0:
 		return m.terms > 1 && int(m.terms) == len(q.terms)
 	}
-	return areaInPlay || coverage >= promptCoverage || m.surprise >= q.needed[m.terms]
+	return areaInPlay || coverage >= promptCoverage || m.surprise >= q.needed
 }

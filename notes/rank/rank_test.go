@@ -91,6 +91,7 @@ func TestSpellingsOfOneThingMeet(t *testing.T) {
 	for _, c := range []struct{ note, prompt string }{
 		{"parseHTTPHeader trims cookies", "why is parse_http_header slow"},
 		{"USER_SESSION_TTL is in seconds", "shorten the userSessionTtl"},
+		{"Stay on 3.4.1", "3.4.1?"},
 		{"Signed URLs last an hour", "url"},
 		{"GitHub throttles us", "github"},
 		{"see src/billing/ledger.ts before rounding", `open src\billing\Ledger.ts`},

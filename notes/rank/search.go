@@ -37,7 +37,7 @@ type Query struct {
 // A match gathers what one note shares with the query.
 type match struct {
 	score    float32
-	surprise float32 // minus the log of the chance of sharing them by accident
+	surprise int32
 	terms    int16
 	uncommon int16
 }
@@ -134,11 +134,4 @@ func standing(note *wire.Note, now time.Time) float64 {
 		factor *= doubtPenalty
 	}
 	return factor
-}
-
-// Order sorts notes that are equally relevant, best first.
-func Order(notes []wire.Note, now time.Time) {
-	slices.SortStableFunc(notes, func(a, b wire.Note) int {
-		return cmp.Compare(standing(&b, now), standing(&a, now))
-	})
 }

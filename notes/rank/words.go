@@ -23,13 +23,15 @@ func eachWord(text string, visit func(word string)) {
 			text = text[size:]
 			continue
 		}
-		end := strings.IndexFunc(text, func(r rune) bool { return scriptOf(r) != script })
+		end := strings.IndexFunc(text, func(r rune) bool {
+			return scriptOf(r) != script && (script != spaced || !isJoiner(r))
+		})
 		if end < 0 {
 			end = len(text)
 		}
 		switch script {
 		case spaced:
-			splitIdentifier(text[:end], visit)
+			splitName(text[:end], visit)
 		case ideographic:
 			splitIdeographs(text[:end], visit)
 		default:
@@ -68,6 +70,25 @@ func scriptOf(r rune) script {
 	return spaced
 }
 
+func isJoiner(r rune) bool { return r == '.' || r == '-' }
+
+// splitName takes identifiers joined by dots and dashes, as a file, a package, a
+// setting or a version is. The whole says more than its parts.
+func splitName(name string, visit func(string)) {
+	parts := 0
+	for part := range strings.FieldsFuncSeq(name, isJoiner) {
+		splitIdentifier(part, visit)
+		parts++
+	}
+	if parts > 1 {
+		visit(whole(strings.TrimRightFunc(name, isJoiner)))
+	}
+}
+
+func whole(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}
+
 func splitIdentifier(name string, visit func(string)) {
 	parts, start := 0, 0
 	emit := func(end int) {
@@ -89,7 +110,7 @@ func splitIdentifier(name string, visit func(string)) {
 	}
 	emit(len(name))
 	if parts > 1 {
-		visit(strings.ToLower(strings.ReplaceAll(name, "_", "")))
+		visit(whole(name))
 	}
 }
 

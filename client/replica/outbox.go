@@ -1,0 +1,103 @@
+package replica
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/brainmod/brainmod/internal/store"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// The actions of the outbox.
+const (
+	put    = "put"
+	change = "edit"
+	forget = "forget"
+)
+
+// Priorities in the outbox.
+const (
+	first = iota
+	inTurn
+	backlog
+)
+
+// maxBatchBytes keeps a sync well inside the server's limit on a request.
+const maxBatchBytes = 512 << 10
+
+// queue does nothing for a note that has no account.
+func (w *write) queue(ctx context.Context, r row, action string, priority int, edit *wire.NoteEdit) error {
+	if r.account == "" {
+		w.queued = w.queued || r.promisedTo != ""
+		return nil
+	}
+	encoded, err := json.Marshal(edit)
+	if err != nil {
+		return err
+	}
+	w.queued = true
+	return w.exec(ctx, `INSERT INTO outbox (account, note, action, edit, priority) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		r.account, r.ID, action, string(encoded), priority)
+}
+
+// A batch is the front of the outbox.
+type batch struct {
+	seqs    []int64
+	changes []wire.NoteChange
+}
+
+// nextBatch takes at most puts new notes. An edit waits for its note's put, and
+// everything waits until a server that started again has said what it has.
+func (r *Replica) nextBatch(ctx context.Context, account string, puts int) (next batch, err error) {
+	err = r.lookAgain(ctx, `repo IN (SELECT n.repo FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account)`)
+	if err != nil {
+		return next, err
+	}
+	type entry struct {
+		seq                int64
+		note, team, action string
+		content            []byte
+	}
+	entries, err := store.All(ctx, r.db, func(e *entry) []any { return []any{&e.seq, &e.note, &e.team, &e.action, &e.content} }, `
+		SELECT o.seq, o.note, n.team, o.action, iif(o.action = 'put', n.body, o.edit)
+		FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account
+		WHERE o.account = $1 AND o.refused = '' AND n.repo NOT IN `+unsharedRepos+`
+			AND NOT EXISTS (SELECT 1 FROM notes WHERE account = $1 AND unseen)
+			AND iif(o.action = 'put', $2,
+				NOT EXISTS (SELECT 1 FROM outbox p WHERE p.note = o.note AND p.account = $1 AND p.action = 'put'))
+		ORDER BY o.priority, o.seq LIMIT $3`, account, puts > 0, wire.MaxNoteChanges)
+	size := 0
+	for _, e := range entries {
+		if size += len(e.content); size > maxBatchBytes {
+			break
+		}
+		sent := wire.NoteChange{Note: e.note, Team: e.team}
+		switch e.action {
+		case put:
+			if puts--; puts < 0 {
+				continue
+			}
+			err = json.Unmarshal(e.content, &sent.Put)
+		case change:
+			err = json.Unmarshal(e.content, &sent.Edit)
+		}
+		if err != nil {
+			return next, err
+		}
+		next.seqs, next.changes = append(next.seqs, e.seq), append(next.changes, sent)
+	}
+	return next, err
+}
+
+// unsentEdits gives the edits of a note that the server has not answered, in order.
+func (w *write) unsentEdits(ctx context.Context, id string) ([]wire.NoteEdit, error) {
+	encoded, err := store.All(ctx, w, store.Column[[]byte],
+		`SELECT edit FROM outbox WHERE note = $1 AND account = $2 AND action = 'edit' ORDER BY seq`, id, w.account)
+	edits := make([]wire.NoteEdit, len(encoded))
+	for i := range edits {
+		if err := json.Unmarshal(encoded[i], &edits[i]); err != nil {
+			return nil, err
+		}
+	}
+	return edits, err
+}

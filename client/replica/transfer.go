@@ -1,0 +1,94 @@
+package replica
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// Export gives the personal notes of every repo, oldest first.
+func (r *Replica) Export(ctx context.Context) ([]wire.Note, error) {
+	rows, err := r.current().read(ctx, r.db, `team = '' ORDER BY created_at, id`)
+	return notesOf(rows), err
+}
+
+// Import saves each line of JSON as a personal note with a new id, or saves
+// none. A line that names no repo is about here.
+func (r *Replica) Import(ctx context.Context, here workspace.Repo, lines string) (counts wire.NotesImported, err error) {
+	var notes []wire.Note
+	for i, line := range strings.Split(lines, "\n") {
+		if line = strings.Trim(line, " \t\r\ufeff"); line == "" {
+			continue
+		}
+		note, err := parseLine(line, here, r.now())
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return counts, wire.Invalid("line %d: %v; nothing was imported", i+1, err)
+		}
+		notes = append(notes, note)
+	}
+	err = r.write(ctx, func(w *write) error {
+		if err := w.see(ctx, here); err != nil {
+			return err
+		}
+		for _, note := range notes {
+			saved, err := w.add(ctx, note, backlog, func(r row) bool { return r.Team == "" })
+			switch {
+			case err != nil:
+				return err
+			case saved.Existing:
+				counts.Existing++
+			default:
+				counts.Added++
+			}
+		}
+		return nil
+	})
+	return counts, err
+}
+
+func parseLine(line string, here workspace.Repo, now time.Time) (wire.Note, error) {
+	var note wire.Note
+	if strings.ContainsRune(line, utf8.RuneError) {
+		return note, errors.New("it is not UTF-8; save the file as UTF-8")
+	}
+	decoder := json.NewDecoder(strings.NewReader(line))
+	// A misspelt field would otherwise be lost without a word.
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&note); err != nil {
+		return note, explain(err)
+	}
+	if decoder.InputOffset() < int64(len(line)) {
+		return note, errors.New("there is more after the note; each line holds one JSON object")
+	}
+	if strings.TrimSpace(note.Repo) == "" {
+		if here.Key == "" {
+			return note, errors.New(`it has no "repo", and this folder is not in one`)
+		}
+		note.Repo, note.RepoName = here.Key, here.Name
+	}
+	note.ID = ""
+	return noterule.Clean(note, now)
+}
+
+// explain words a decoding error without the value, which has not been scanned for secrets.
+func explain(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return fmt.Errorf("%q must be a %s", mismatch.Field, strings.Replace(mismatch.Type.String(), "[]string", "list of strings", 1))
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return errors.New("a time must look like 2027-03-31T09:00:00Z")
+	}
+	if field, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+		return fmt.Errorf("a note has no field %.30s", field)
+	}
+	return errors.New(`it is not one JSON object, such as {"text": "…"}`)
+}
