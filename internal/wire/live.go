@@ -6,6 +6,9 @@ const Protocol = 1
 // CloseRevoked is the close code of a socket whose token stopped working.
 const CloseRevoked = 4401
 
+// MaxFrame is the most bytes in a frame from a client. A roster from the server can be far larger.
+const MaxFrame = 1 << 20
+
 // Up is one frame from a client. It sets at most one field besides Seq. With
 // none it is a heartbeat for every session sent on this socket. Frames are
 // handled in order.
@@ -59,6 +62,8 @@ type Reply struct {
 	Seq   uint64 `json:"seq"`
 	Grant *Grant `json:"grant,omitempty"`
 	Error *Error `json:"error,omitempty"`
+	// Session names the session that an Error is about, since Seq may be zero.
+	Session string `json:"session,omitempty"`
 }
 
 // Touches are changes to one session's touches, MaxTouches at most. Each names its Repo.

@@ -13,6 +13,14 @@ const (
 	MaxWaiting     = 30
 	MaxLabel       = 200  // characters in a machine, repo name, branch or status
 	MaxPath        = 1000 // characters in a shared path
+	MaxSessions    = 200  // live sessions of one person
+	MaxSessionID   = 128  // characters: letters, digits and . _ - :
+)
+
+// Codes with which a session is refused.
+const (
+	CodeSessionEnded    = "session_ended" // go on under a new id
+	CodeTooManySessions = "too_many_sessions"
 )
 
 // Statuses other than the name of a running tool.
@@ -99,4 +107,16 @@ type Grant struct {
 	Granted  bool     `json:"granted"`
 	Holders  []Holder `json:"holders" doc:"Who holds the files, newest first; also listed when they were forced"`
 	Warnings []Holder `json:"warnings,omitempty" doc:"Changes within the window that hold nothing: ended or noticed"`
+}
+
+// Release gives up a session's touches.
+type Release struct {
+	Session string   `json:"session"`
+	Repo    string   `json:"repo,omitempty" doc:"The repo key; needed with files"`
+	Files   []string `json:"files,omitempty" doc:"File hashes; without them, every file of the repo, or of the session"`
+}
+
+// Released answers a Release.
+type Released struct {
+	Files []FileRef `json:"files" doc:"The files that the session had touched"`
 }

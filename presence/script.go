@@ -1,0 +1,111 @@
+package presence
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+const (
+	dueKey   = "brainmod:due"
+	epochKey = "brainmod:epoch"
+	// maxRemembered bounds a person's sessions, live or over. The longest over makes room.
+	maxRemembered = 1000
+	// announceRetry is how long an ending waits for the node that should announce it.
+	announceRetry = 5 * time.Second
+)
+
+//go:embed lua
+var sources embed.FS
+
+type scripts struct{ put, touch, end, batch, roster, due, sweep *redis.Script }
+
+func loadScripts() scripts {
+	load := func(name string) *redis.Script { return Script(source(name)) }
+	return scripts{load("put"), load("touch"), load("end"), load("batch"), load("roster"), load("due"), load("sweep")}
+}
+
+func source(name string) string {
+	lua, err := sources.ReadFile("lua/" + name + ".lua")
+	if err != nil {
+		panic(err) // it is embedded
+	}
+	return string(lua)
+}
+
+// Script puts the limits and lua/library.lua before body.
+func Script(body string) *redis.Script {
+	limits := fmt.Sprintf("local TTL, MAX_WINDOW, RETRY, LISTED, MAX_TOUCHES, MAX_SESSIONS, MAX_REMEMBERED = %d, %d, %d, %d, %d, %d, %d\n",
+		wire.SessionTTL.Milliseconds(), wire.MaxWindow.Milliseconds(), announceRetry.Milliseconds(),
+		wire.HeartbeatFiles, wire.MaxTouches, wire.MaxSessions, maxRemembered)
+	return redis.NewScript(limits + source("library") + body)
+}
+
+// DataKey names the hash that holds a person's sessions and touches.
+func DataKey(person string) string { return "brainmod:data:" + person }
+
+func appendKeys(keys []string, person string) []string {
+	return append(keys, DataKey(person), "brainmod:index:"+person, "brainmod:roll:"+person)
+}
+
+// Call is one run of a script about one of the caller's sessions.
+type Call struct {
+	Script *redis.Script
+	Now    time.Time
+	// Session names it, and is what an unknown one starts as.
+	Session wire.Session
+	// Keys and Args follow the four of each that the library describes.
+	Keys []string
+	Args []any
+}
+
+// Do runs a script and returns what it answers after the library's two values.
+// If the script described the session, Do has announced all of it.
+func (p *Presence) Do(ctx context.Context, caller Caller, call Call) (answer []any, announced bool, err error) {
+	if err := caller.CanWrite(); err != nil {
+		return nil, false, err
+	}
+	id := call.Session.ID
+	if err := checkID(id); err != nil {
+		return nil, false, err
+	}
+	keys := append(appendKeys([]string{dueKey}, caller.Person), call.Keys...)
+	args := append([]any{call.Now.UnixMilli(), caller.Person, id, encodeDocument(caller, call.Session)}, call.Args...)
+	answer, err = call.Script.Run(ctx, p.redis, keys, args...).Slice()
+	if err != nil {
+		return nil, false, err
+	}
+	switch answer[0] {
+	case "unknown":
+		return nil, false, wire.NotFound("you have no such session")
+	case "ended":
+		return nil, false, ended()
+	case "full":
+		full := wire.Errorf(http.StatusTooManyRequests, wire.CodeTooManySessions, "the limit is %d live sessions for one person", wire.MaxSessions)
+		full.RetryAfter = int(wire.SessionTTL.Seconds())
+		return nil, false, full
+	case "started":
+		if caller.feed != nil {
+			caller.feed.restarted(id)
+		}
+	}
+	description := answer[1].([]any)
+	if len(description) == 0 {
+		return answer[2:], false, nil
+	}
+	session, err := decodeSession(description, call.Now)
+	if err == nil {
+		p.Announce(caller, wire.Down{Session: &session})
+	}
+	return answer[2:], true, err
+}
+
+func ended() *wire.Error {
+	return wire.Errorf(http.StatusGone, wire.CodeSessionEnded, "this session has ended; start another, with a new id")
+}

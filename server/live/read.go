@@ -1,0 +1,196 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/brainmod/brainmod/internal/bus"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// A person's budget on one node. A frame costs 1, and 1 more for each bytesPerCost.
+// The burst lets a daemon restore the most sessions, each with the most touches.
+const (
+	budgetPerSecond = 500
+	budgetBurst     = 15_000
+	bytesPerCost    = 2 << 10
+)
+
+// storeTimeout bounds a frame's wait for Redis.
+const storeTimeout = 2 * time.Second
+
+func (s *socket) read() {
+	var frame io.Reader
+	var err error
+	take := func() { s.take(frame) }
+	for !s.closed.Load() {
+		if _, frame, err = s.conn.Reader(context.Background()); err != nil {
+			s.close(noGoodbye, "")
+			break
+		}
+		s.hub.stacks.run(take)
+	}
+	s.hub.running.Done()
+}
+
+// take reads one frame, does what it says and answers it.
+func (s *socket) take(frame io.Reader) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.hub.config.Log.Error("a frame caused a panic", "panic", fault, "stack", string(debug.Stack()))
+			s.close(websocket.StatusInternalError, "")
+		}
+	}()
+	buffer := borrowBuffer()
+	defer returnBuffer(buffer)
+	if _, err := buffer.ReadFrom(frame); err != nil {
+		s.close(noGoodbye, "") // the library has told a client whose frame was too large
+		return
+	}
+	affordable := s.person.budget.AllowN(s.hub.config.Now(), 1+buffer.Len()/bytesPerCost)
+	up, err := decode(buffer.Bytes())
+	reply := wire.Reply{Seq: up.Seq}
+	switch {
+	case err != nil:
+	case !affordable && !s.feed.Has(up.End): // a session can always give up its holds
+		err = s.throttle()
+	case !s.greeted.Load():
+		err = s.greet(up.Hello)
+	default:
+		reply.Grant, err = s.handle(&up)
+	}
+	if err != nil {
+		s.refuse(&up, err)
+		return
+	}
+	s.heardAt.Store(time.Now().Unix())
+	if up.Seq != 0 {
+		s.reply(&reply)
+	}
+}
+
+func decode(frame []byte) (up wire.Up, err error) {
+	if string(frame) == "{}" {
+		return wire.Up{}, nil
+	}
+	if err := json.Unmarshal(frame, &up); err != nil {
+		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return up, wire.Invalid("%s has the wrong type", cmp.Or(mistyped.Field, "the frame"))
+		}
+		return up, wire.Invalid("the frame is not JSON: %v", err)
+	}
+	fields := 0
+	for _, set := range []bool{up.Hello != nil, up.Session != nil, up.Touches != nil, up.Claim != nil, up.End != ""} {
+		if set {
+			fields++
+		}
+	}
+	if fields > 1 {
+		return up, wire.Invalid("a frame sets only one of hello, session, touches, claim and end")
+	}
+	return up, nil
+}
+
+func (s *socket) greet(hello *wire.Hello) error {
+	switch {
+	case hello == nil:
+		return wire.Invalid("the first frame must be a hello")
+	case hello.Protocol < wire.Protocol:
+		return wire.Errorf(http.StatusUpgradeRequired, wire.CodeUpgrade, "this server speaks protocol %d, not %d; upgrade brainmod on this machine", wire.Protocol, hello.Protocol)
+	case hello.Protocol > wire.Protocol:
+		return wire.Errorf(http.StatusUpgradeRequired, wire.CodeUpgrade, "this server speaks protocol %d, not %d; ask its operator to upgrade it", wire.Protocol, hello.Protocol)
+	}
+	err := s.sendRoster(context.Background(), true)
+	if err == nil {
+		s.flush()
+	} else {
+		s.greeted.Store(false)
+	}
+	return err
+}
+
+func (s *socket) handle(up *wire.Up) (*wire.Grant, error) {
+	s.checkAccess()
+	if s.closed.Load() {
+		return nil, nil
+	}
+	wait := up.Seq != 0
+	// Most frames only join a batch, and a context's timer would cost as much as they do.
+	ctx := context.Background()
+	if wait || up.Touches != nil || up.Claim != nil || up.End != "" || up.Session != nil && (len(up.Session.Files) > 0 || !s.feed.Has(up.Session.ID)) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
+	}
+	switch {
+	case up.Hello != nil:
+		return nil, wire.Invalid("hello comes only once")
+	case up.Session != nil:
+		return nil, s.feed.Session(ctx, up.Session, wait)
+	case up.Touches != nil:
+		return nil, s.hub.config.Presence.Touch(ctx, s.feed.Caller(), *up.Touches)
+	case up.Claim != nil:
+		grant, err := s.hub.config.Holds.ClaimAs(ctx, s.feed.Caller(), *up.Claim)
+		return &grant, err
+	case up.End != "":
+		return nil, s.feed.End(ctx, up.End)
+	}
+	return nil, s.feed.Beat(ctx, wait)
+}
+
+func (s *socket) throttle() error {
+	s.hub.throttled.Add(1)
+	problem := wire.Errorf(http.StatusTooManyRequests, wire.CodeRateLimited, "the limit is %d frames a second for one person", budgetPerSecond)
+	problem.RetryAfter = 1
+	return problem
+}
+
+// refuse answers a frame that failed. A socket that was never greeted is then closed.
+func (s *socket) refuse(up *wire.Up, err error) {
+	problem, expected := wire.Public(err)
+	if !expected {
+		s.hub.logFailure(err)
+	}
+	passing := !expected || problem.Code == wire.CodeRateLimited
+	if passing && (up.Session != nil || up.Touches != nil) {
+		s.needsResend.Store(true)
+	}
+	reply := wire.Reply{Seq: up.Seq, Error: problem, Session: up.End}
+	switch {
+	case up.Session != nil:
+		reply.Session = up.Session.ID
+	case up.Touches != nil:
+		reply.Session = up.Touches.Session
+	case up.Claim != nil:
+		reply.Session = up.Claim.Session
+	}
+	s.reply(&reply)
+	switch {
+	case s.greeted.Load():
+		s.heardAt.Store(time.Now().Unix())
+	case passing:
+		s.close(websocket.StatusTryAgainLater, problem.Code)
+	default:
+		s.close(websocket.StatusPolicyViolation, problem.Code)
+	}
+}
+
+// reply goes at once, after the news that was waiting for the next tick.
+func (s *socket) reply(reply *wire.Reply) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.write(&item{data: bus.Encode(wire.Down{Reply: reply})})
+}
+
+// logFailure keeps a dead store from filling the log, since every socket meets it.
+func (h *Hub) logFailure(err error) {
+	h.failures.Do(func() { h.config.Log.Error("a store is failing live sockets", "error", err) })
+}
