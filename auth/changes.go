@@ -25,6 +25,7 @@ type Changes struct {
 	db   *store.DB
 	bus  *bus.Bus
 	wake chan struct{}
+	turn chan struct{} // held during a Commit, so that a queue of them takes one connection and not the pool
 
 	mu       sync.Mutex
 	seen     int64
@@ -34,7 +35,7 @@ type Changes struct {
 // NewChanges follows the log from its present end. events is nil for a command
 // that runs beside the server; the nodes' polling finds what it changes.
 func NewChanges(ctx context.Context, db *store.DB, events *bus.Bus) (*Changes, error) {
-	c := &Changes{db: db, bus: events, wake: make(chan struct{}, 1)}
+	c := &Changes{db: db, bus: events, wake: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
 	if events != nil {
 		events.Listen(bus.Listener{Missed: c.hurry, Deliver: func(events []bus.Event) {
 			for i := range events {
@@ -58,6 +59,12 @@ func (c *Changes) Watch(watcher func(Change)) {
 // are in force on this node when it returns. Such transactions run one at a
 // time across all nodes, so work needs no locks against another Commit.
 func (c *Changes) Commit(ctx context.Context, work func(tx *sql.Tx) ([]Change, error)) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	err := c.db.Tx(ctx, func(tx *sql.Tx) error {
 		var seq int64
 		if err := tx.QueryRowContext(ctx, `UPDATE access_counter SET seq = seq RETURNING seq`).Scan(&seq); err != nil {
@@ -72,7 +79,7 @@ func (c *Changes) Commit(ctx context.Context, work func(tx *sql.Tx) ([]Change, e
 	if err != nil {
 		return err
 	}
-	c.catchUp(ctx)
+	c.catchUp(context.WithoutCancel(ctx))
 	if c.bus != nil {
 		c.bus.Publish(bus.Event{Access: true})
 	}

@@ -3,7 +3,6 @@ package teams
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/store"
@@ -45,49 +44,38 @@ func (t *Teams) People(ctx context.Context, team string) ([]string, error) {
 
 // Of returns the actor's teams, oldest membership first, from memory.
 func (t *Teams) Of(ctx context.Context, actor auth.Actor) ([]wire.Team, error) {
-	mine, err := t.byPerson.Get(actor.Person, func() ([]wire.Team, error) {
-		return store.All(ctx, t.db, func(team *wire.Team) []any { return []any{&team.ID, &team.Name, &team.Role} }, `
-			SELECT t.id, t.name, m.role FROM members m JOIN teams t ON t.id = m.team_id
-			WHERE m.person_id = $1 ORDER BY m.joined_at, t.id`, actor.Person)
-	})
-	if actor.Team != "" {
-		mine = slices.DeleteFunc(slices.Clone(mine), func(team wire.Team) bool { return team.ID != actor.Team })
-	}
-	return mine, err
+	mine, err := t.byPerson.Get(actor.Person, func() ([]wire.Team, error) { return teamsOf(ctx, t.db, actor.Person) })
+	return within(actor, mine), err
 }
 
-// Find returns the actor's team with this id or name, or their only team for "".
+// Find returns the actor's team with this id or name, or their only team for "", from memory.
 // Where that is ambiguous, the error lists the choices.
 func (t *Teams) Find(ctx context.Context, actor auth.Actor, name string) (wire.Team, error) {
 	mine, err := t.Of(ctx, actor)
 	if err != nil {
 		return wire.Team{}, err
 	}
-	name = strings.TrimSpace(name)
-	var matches []wire.Team
-	for _, team := range mine {
-		if team.ID == name {
-			return team, nil
-		}
-		if name == "" || strings.EqualFold(team.Name, name) || strings.EqualFold("#"+team.Name, name) {
-			matches = append(matches, team)
-		}
-	}
-	switch {
-	case len(matches) == 1:
-		return matches[0], nil
-	case len(mine) == 0:
-		return wire.Team{}, wire.NotFound("you are in no team; create or join one first")
-	case len(matches) == 0:
-		return wire.Team{}, wire.NotFound("you are in no such team; yours are %s", choices(mine))
-	}
-	return wire.Team{}, wire.Invalid("say which team, by name or id: %s", choices(matches))
+	return wire.FindTeam(mine, name)
 }
 
-func choices(teams []wire.Team) string {
-	names := make([]string, len(teams))
-	for i, team := range teams {
-		names[i] = team.Name + " (" + team.ID + ")"
+// find is Find from the database, which knows of a change on another node before the cache does.
+func find(ctx context.Context, q store.Querier, actor auth.Actor, name string) (wire.Team, error) {
+	mine, err := teamsOf(ctx, q, actor.Person)
+	if err != nil {
+		return wire.Team{}, err
 	}
-	return strings.Join(names, ", ")
+	return wire.FindTeam(within(actor, mine), name)
+}
+
+func teamsOf(ctx context.Context, q store.Querier, person string) ([]wire.Team, error) {
+	return store.All(ctx, q, func(team *wire.Team) []any { return []any{&team.ID, &team.Name, &team.Role} }, `
+		SELECT t.id, t.name, m.role FROM members m JOIN teams t ON t.id = m.team_id
+		WHERE m.person_id = $1 ORDER BY m.joined_at, t.id`, person)
+}
+
+func within(actor auth.Actor, mine []wire.Team) []wire.Team {
+	if actor.Team == "" {
+		return mine
+	}
+	return slices.DeleteFunc(slices.Clone(mine), func(team wire.Team) bool { return team.ID != actor.Team })
 }

@@ -20,6 +20,19 @@ type Message struct {
 	Text    string    `json:"text"`
 	Session string    `json:"session,omitempty" doc:"The session that it was addressed to"`
 	SentAt  time.Time `json:"sent_at"`
+	Taken   bool      `json:"taken,omitempty" doc:"An agent has been given it"`
+}
+
+// Sent is a message as its sender sees it.
+type Sent struct {
+	Message
+	Recipients int `json:"recipients" doc:"How many people it went to"`
+}
+
+// Take asks for the waiting messages, on behalf of a session that starts a turn.
+type Take struct {
+	Session string `json:"session"`
+	Attempt string `json:"attempt,omitempty" doc:"Made by the client; repeating it returns the same messages"`
 }
 
 // Messages is a list of messages, oldest first.

@@ -3,8 +3,9 @@
 
 -- One row. Its id tells this server from another that later has its address.
 CREATE TABLE instance (
-    one INTEGER NOT NULL PRIMARY KEY CHECK (one = 1),
-    id  TEXT    NOT NULL
+    one        INTEGER NOT NULL PRIMARY KEY CHECK (one = 1),
+    id         TEXT    NOT NULL,
+    public_url TEXT    NOT NULL -- of the node that started last, for links made beside it
 );
 
 CREATE TABLE people (
