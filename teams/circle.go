@@ -55,7 +55,7 @@ func (t *Teams) Find(ctx context.Context, actor auth.Actor, name string) (wire.T
 	if err != nil {
 		return wire.Team{}, err
 	}
-	return wire.FindTeam(mine, name)
+	return wire.PickTeam(mine, name)
 }
 
 // find is Find from the database, which knows of a change on another node before the cache does.
@@ -64,7 +64,7 @@ func find(ctx context.Context, q store.Querier, actor auth.Actor, name string) (
 	if err != nil {
 		return wire.Team{}, err
 	}
-	return wire.FindTeam(within(actor, mine), name)
+	return wire.PickTeam(within(actor, mine), name)
 }
 
 func teamsOf(ctx context.Context, q store.Querier, person string) ([]wire.Team, error) {

@@ -104,7 +104,7 @@ func resolve(ctx context.Context, tx *sql.Tx, actor auth.Actor, to string) (targ
 	case !strings.HasPrefix(to, "#"):
 		return target{}, wire.Invalid("to must be @login, @login/session, #team or all")
 	}
-	team, err := wire.FindTeam(mine, to)
+	team, err := wire.PickTeam(mine, to)
 	return target{
 		label: "#" + strings.TrimLeft(team.Name, "#"), team: sql.NullString{String: team.ID, Valid: true},
 		arg: team.ID, people: `SELECT person_id FROM members WHERE team_id = $1 AND person_id <> $2`,

@@ -3,7 +3,6 @@ package wire
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -66,44 +65,10 @@ type Invites struct {
 	Invites []Invite `json:"invites"`
 }
 
-// FindTeam picks from a person's teams by id or name, or their only team for "".
-// Case and a leading # do not matter, and a dash may stand for a space.
-// Where that is ambiguous, the error lists the choices.
-func FindTeam(mine []Team, name string) (Team, error) {
-	name = strings.TrimSpace(name)
-	bare := strings.TrimPrefix(name, "#")
-	for _, fits := range []func(Team) bool{
-		func(team Team) bool { return name == "" || strings.EqualFold(team.ID, bare) },
-		func(team Team) bool { return team.Name == name || team.Name == bare },
-		func(team Team) bool { return slug(team.Name) == slug(name) },
-	} {
-		matches := slices.DeleteFunc(slices.Clone(mine), func(team Team) bool { return !fits(team) })
-		if len(matches) == 1 {
-			return matches[0], nil
-		}
-		if len(matches) > 1 {
-			return Team{}, Invalid("say which team, by name or id: %s", choices(matches))
-		}
-	}
-	if len(mine) == 0 {
-		return Team{}, NotFound("you are in no team; create or join one first")
-	}
-	return Team{}, NotFound("you are in no such team; yours are %s", choices(mine))
-}
-
-// Tag is the team as a message's target in one word: #platform-team.
-func (t Team) Tag() string { return "#" + slug(t.Name) }
-
-func slug(name string) string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(strings.TrimLeft(name, "#")))), "-")
-}
-
-func choices(teams []Team) string {
-	names := make([]string, len(teams))
-	for i, team := range teams {
-		names[i] = team.Name + " (" + team.ID + ")"
-	}
-	return strings.Join(names, ", ")
+// Tag is the team as a message's target in one word: #platform-team. Names with one tag count as the same name.
+func (t Team) Tag() string {
+	name := strings.TrimLeft(strings.TrimSpace(t.Name), "#")
+	return "#" + strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(name))), "-")
 }
 
 // ParseCode reads a device, invite or sign-in code as people paste it: in any case, with
