@@ -33,7 +33,7 @@ func (a Agent) answer(hookEvent string, kind wire.EventKind, verdict wire.Verdic
 	denied := kind == wire.EventTool && verdict.Deny != ""
 	notices := strings.Join(verdict.Notices, "\n")
 	context := ""
-	if takesContext(hookEvent, kind) {
+	if a.takesContext(hookEvent, kind) {
 		context = strings.Join(verdict.Context, "\n\n")
 	}
 	switch {
@@ -46,13 +46,21 @@ func (a Agent) answer(hookEvent string, kind wire.EventKind, verdict wire.Verdic
 	case a == Gemini && denied:
 		return answer{SystemMessage: notices, GeminiDecision: "deny", GeminiReason: verdict.Deny}
 	case denied:
-		return answer{SystemMessage: notices, Specific: specific{Event: hookEvent, Decision: "deny", Reason: verdict.Deny}}
+		return answer{SystemMessage: notices, Specific: specific{Event: hookEvent, Decision: "deny", Reason: verdict.Deny, Context: context}}
 	case context != "":
 		return answer{SystemMessage: notices, Specific: specific{Event: hookEvent, Context: context}}
 	}
 	return answer{SystemMessage: notices}
 }
 
-func takesContext(hookEvent string, kind wire.EventKind) bool {
-	return kind == wire.EventStart || kind == wire.EventPrompt || kind == wire.EventDone && hookEvent != "PermissionDenied"
+func (a Agent) takesContext(hookEvent string, kind wire.EventKind) bool {
+	switch kind {
+	case wire.EventStart, wire.EventPrompt:
+		return true
+	case wire.EventTool:
+		return a == Claude || a == Codex
+	case wire.EventDone:
+		return hookEvent != "PermissionDenied"
+	}
+	return false
 }

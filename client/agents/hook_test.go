@@ -84,7 +84,7 @@ func TestEachHostsEventsMeanTheSame(t *testing.T) {
 	} {
 		got, answer := call(c.agent, "\ufeff"+fired(c.agent, c.event, c.fields), wire.Verdict{Session: "id"})
 		c.want.Agent, c.want.Host, c.want.PID = string(c.agent), "s1", os.Getppid()
-		c.want.Headless = got.Headless
+		c.want.Headless, c.want.Early = got.Headless, c.event == "PreToolUse"
 		if c.want.Dir == "" {
 			c.want.Dir = work
 		}
@@ -97,7 +97,7 @@ func TestAVerdictIsPutInEachHostsWords(t *testing.T) {
 	t.Parallel()
 	const (
 		write  = `"tool_name":"Write","tool_input":{"file_path":"a.go"}`
-		denied = `{"systemMessage":"note","hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"busy"}}`
+		denied = `{"systemMessage":"note","hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"busy","additionalContext":"a\n\nb"}}`
 	)
 	verdict := wire.Verdict{Deny: "busy", Context: []string{"a", "b"}, Notices: []string{"note"}}
 	for _, c := range [][3]string{

@@ -96,6 +96,7 @@ func (a Agent) event(in input) (wire.Event, error) {
 		}
 	case wire.EventTool, wire.EventDone:
 		event.Failed = m.failed || a == Gemini && in.Response.Error != nil
+		event.Early = m.kind == wire.EventTool && a.takesContext(m.name, m.kind)
 		return event, a.describeTool(in, &event)
 	}
 	return event, nil
