@@ -129,6 +129,11 @@ func (w *walker) shell(c command) stream {
 
 // source walks a script that is given as text. Bad syntax in it does not stop the outer script.
 func (w *walker) source(text string, input stream) stream {
+	// A chain of evals would parse the same long text once for each.
+	if len(text) > maxPathLength && !w.spend(4*len(text)) {
+		w.script.opaque = true
+		return nil
+	}
 	file, err := parse(text)
 	if err != nil {
 		w.script.opaque = true

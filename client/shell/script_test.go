@@ -69,6 +69,8 @@ func heavy(size int) map[string]string {
 		"replacing": "a=xxxx; " + repeat("a=${a//x/$a}; ") + ":",
 		"braces":    repeat("echo {1..999}{1..999}; ") + "echo " + repeat("{"),
 		"loops":     strings.Repeat("for i in {1..99}; do ", 9) + ":" + strings.Repeat("; done", 9),
+		"evals":     repeat("eval ") + ":",
+		"long home": "(HOME=" + strings.Repeat("x", 60_000) + "; echo " + repeat("~/a ") + ")",
 		"recursion": "f() { f | f & }; f",
 	}
 }

@@ -80,7 +80,9 @@ func (w *walker) Get(name string) expand.Variable {
 			break
 		}
 	}
-	if !value.Set || (name != "HOME" && name != "PWD" && !w.spend(cost)) {
+	// An ordinary ~ or working directory stays known after the budget is spent.
+	free := (name == "HOME" || name == "PWD") && cost <= 256
+	if !value.Set || (!free && !w.spend(cost)) {
 		value = scalar(unknown)
 		value.List = []string{unknown}
 	}
