@@ -190,6 +190,8 @@ func TestStructureDecidesWhatCounts(t *testing.T) {
 		{decisions, "## ADR-1\nGave up: speed\n\nRejected:\n\n- a broker", ""},
 		{decisions, "## ADR-1\n- Gave up: speed\n## Appendix\n- Rejected: a broker", `no "Rejected:"`},
 		{decisions, strings.Repeat("> ", 100_000), "nest more than 32 deep"},
+		{decisions, strings.Repeat("|a", 5000) + "\n" + strings.Repeat("|-", 5000), "2: the table has more than 32 columns"},
+		{decisions, strings.Repeat("- a\n", 60_000), "more than 50,000 lines"},
 		{decisions, strings.Repeat("x", 3<<20), "larger than 2 MB"},
 		{repobrain.SensitiveFile, "src/[ab\n", "not closed"},
 	} {
@@ -245,7 +247,7 @@ func FuzzBrainFiles(f *testing.F) {
 }
 
 func BenchmarkCheck(b *testing.B) {
-	for _, copies := range []int{1, 100, 5000} {
+	for _, copies := range []int{1, 100, 3000} {
 		files := soundFiles()
 		for name, content := range files {
 			files[name] = strings.Repeat(content+"\n", copies)

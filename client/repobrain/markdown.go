@@ -48,10 +48,9 @@ var (
 	commentOrCode = pattern("(?s)`[^`\n]*`|<!--.*?(-->|$)")
 	typedBullet   = pattern(`(?m)^([ \t]*)(?:[•·▪◦][ \t]*|[–—][ \t]+)(\S)`)
 	tightHeading  = pattern(`(?m)^(#{2,6})([\pL*])`)
-	// tooNested is far beyond real use. The parser takes time quadratic in the depth.
-	tooNested    = pattern(`(?m)^(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){33}|^[ \t]{200}[ \t]*[-+*>\d]`)
-	bulletMarker = pattern(`^\s*[-+*]\s+`)
-	tableRule    = pattern(`^[\s|:-]*$`)
+	tooNested     = pattern(`^(?:[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])){33}|^[ \t]{200}[ \t]*[-+*>\d]`)
+	bulletMarker  = pattern(`^\s*[-+*]\s+`)
+	tableRule     = pattern(`^[\s|:-]*$`)
 )
 
 // pattern compiles on first use, to keep the binary's start fast.
@@ -98,8 +97,8 @@ func parseMarkdown(content string) ([]block, error) {
 	if unclosed {
 		return nil, lineError{strings.Count(content, "\n") + 1, "this comment is never closed, which hides the rest of the file; end it with -->"}
 	}
-	if at := tooNested().FindStringIndex(content); at != nil {
-		return nil, lineError{strings.Count(content[:at[0]], "\n") + 1, "lists or quotes nest more than 32 deep"}
+	if err := checkLimits(content); err != nil {
+		return nil, err
 	}
 	content = typedBullet().ReplaceAllString(content, "$1- $2")
 	content = tightHeading().ReplaceAllString(content, "$1 $2")
@@ -112,6 +111,24 @@ func parseMarkdown(content string) ([]block, error) {
 	}
 	d.addChildren(blockParser().Parse(source.NewReader(d.source)))
 	return d.blocks, nil
+}
+
+// checkLimits refuses shapes far beyond real use. The parser takes time quadratic in the depth of
+// nesting, and pads every row of a table to its full width.
+func checkLimits(content string) error {
+	const maxLines, maxColumns = 50_000, 32
+	number := 0
+	for line := range strings.Lines(content) {
+		switch number++; {
+		case number > maxLines:
+			return lineError{number, "the file has more than 50,000 lines"}
+		case tooNested().MatchString(line):
+			return lineError{number, "lists or quotes nest more than 32 deep"}
+		case strings.Count(line, "|") > maxColumns+1 && tableRule().MatchString(strings.TrimLeft(line, "> \t")):
+			return lineError{number, "the table has more than 32 columns"}
+		}
+	}
+	return nil
 }
 
 type document struct {
