@@ -1,5 +1,18 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) mountPages(context.Context) error { return nil }
+	"github.com/brainmod/brainmod/web"
+)
+
+func (s *Server) mountPages(context.Context) error {
+	site := web.New(web.Config{
+		PublicURL: s.config.PublicURL, Now: s.config.Now, Log: s.config.Log,
+		Accounts: s.Accounts, Account: s.Account(), Teams: s.Teams, Presence: s.Presence, Notes: s.Notes, Quota: s.Quota,
+	})
+	for pattern, handler := range site.Routes() {
+		s.handle(pattern, handler)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/brainmod/brainmod/internal/testenv"
+	"github.com/brainmod/brainmod/internal/testenv/testserver"
+	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/server"
+)
+
+func TestTheBoardShowsHoldsWaitersAndWhoNeverConnected(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t))
+	alice, bob, dave := node.Person("alice"), node.Person("bob"), node.Person("dave")
+	team := node.Team("core", alice, bob)
+	node.Team("other", alice, dave)
+	carol, err := node.Accounts.Local(t.Context(), "carol")
+	require.NoError(t, err)
+	require.NoError(t, node.Teams.Admit(t.Context(), team.ID, carol.Person))
+
+	api := repo("acme/api", "main")
+	beat(t, alice, "alice-one", wire.Heartbeat{Repo: api, Files: []wire.Touch{
+		shared("invoice.go"),
+		{Hash: fileHash("old.go"), AgeSeconds: int(wire.DefaultWindow / time.Second)},
+		{Hash: fileHash("generated.go"), Noticed: true},
+	}})
+	beat(t, bob, "bob-one", wire.Heartbeat{Repo: api, Waiting: []wire.FileRef{{Repo: api.Key, Hash: fileHash("invoice.go")}}})
+	beat(t, bob, "bob-two", wire.Heartbeat{Repo: repo("acme/web", "main"), Files: []wire.Touch{{Hash: fileHash("invoice.go")}}})
+	beat(t, dave, "dave-one", wire.Heartbeat{Repo: api})
+
+	board := signedIn(t, node, alice).get("/teams/" + team.ID + "/board").text()
+	assert.Contains(t, board, "Live agents 3 People online 2 of 3 Files held 2 Agents waiting 1")
+	assert.Contains(t, board, "acme/api 2 agents")
+	assert.Contains(t, board, "Waits for invoice.go, held by @alice")
+	assert.NotContains(t, board, "overlaps", "one hash in two repos is two files")
+	assert.Regexp(t, `Never connected [^@]*@carol$`, board)
+	assert.NotContains(t, board, "dave", "he is in another of her teams")
+}
+
+func TestBoardUpdatesHaveABudgetOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t), func(c *server.Config) { c.Limits.Requests = 2 })
+	alice := node.Person("alice")
+	team := "/teams/" + node.Team("core", alice).ID
+	her := signedIn(t, node, alice)
+
+	her.header.Set("If-None-Match", her.get(team+"/board").header.Get("ETag"))
+	for range 10 {
+		assert.Equal(t, http.StatusNotModified, her.get(team+"/board").status)
+	}
+	testenv.Eventually(t, func(t require.TestingT) {
+		for range 50 {
+			her.get(team + "/board")
+		}
+		assert.Equal(t, http.StatusTooManyRequests, her.get(team+"/board").status)
+	})
+
+	assert.Equal(t, http.StatusOK, her.get(team).status)
+	_, err := alice.Me(t.Context())
+	require.NoError(t, err)
+	refused := her.get(team)
+	assert.Equal(t, http.StatusTooManyRequests, refused.status, "pages and the API share one limit")
+	assert.NotEmpty(t, refused.header.Get("Retry-After"))
+}
+
+func TestTheBoardChangesInPlaceAndSaysWhenItIsOutOfDate(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t))
+	alice, bob := node.Person("alice"), node.Person("bob")
+	team := node.Team("core", alice, bob)
+	beat(t, alice, "leaves", wire.Heartbeat{Repo: repo("acme/old", "main")})
+	beat(t, bob, "stays", wire.Heartbeat{Repo: repo("acme/web", "main"), Status: "thinking"})
+	her := tabOf(t, node, "alice")
+	her.open(node.URL + "/teams/" + team.ID)
+	require.True(t, evaluate[bool](her, `(window.row = document.querySelector('[data-key="bob stays"]')).isConnected`))
+
+	require.NoError(t, alice.Do(t.Context(), http.MethodDelete, "/v1/sessions/leaves", nil, nil))
+	beat(t, alice, "arrives", wire.Heartbeat{Repo: repo("acme/api", "main")})
+	beat(t, bob, "stays", wire.Heartbeat{Repo: repo("acme/web", "main"), Status: "Edit", Files: []wire.Touch{shared("app.ts")}})
+	her.shows("#board", "app.ts")
+	assert.True(t, evaluate[bool](her, "row.isConnected"), "a row that stays is changed, not replaced")
+	assert.True(t, evaluate[bool](her, `fetch(board.dataset.source).then((r) => r.text()).then((html) => {
+		const fresh = document.createElement("div");
+		fresh.innerHTML = html;
+		return fresh.innerHTML === board.innerHTML;
+	})`), "the patched board equals a fresh one")
+
+	node.Stop()
+	her.shows("#board-state", "Out of date")
+}

@@ -1,0 +1,111 @@
+// Package web serves the pages: HTML templates, embedded CSS and a little
+// script. It holds no SQL and judges no permission; the domains do both.
+//
+// A new page is a row in Routes, a method that calls visit.render, and a file in
+// templates/pages. A destructive action asks first through visit.confirm.
+package web
+
+import (
+	"html/template"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/brainmod/brainmod/auth"
+	"github.com/brainmod/brainmod/auth/account"
+	"github.com/brainmod/brainmod/internal/quota"
+	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/presence"
+	"github.com/brainmod/brainmod/teams"
+)
+
+// Config is what the pages stand on.
+type Config struct {
+	PublicURL string // with no trailing slash
+	Now       func() time.Time
+	Log       *slog.Logger
+
+	Accounts *auth.Accounts
+	Account  account.Account
+	Teams    *teams.Teams
+	Presence *presence.Presence
+	Notes    *notes.Notes
+	Quota    *quota.Quota
+}
+
+// Site is the pages of one node.
+type Site struct {
+	Config
+
+	secure  bool // people reach the server over https
+	origins *http.CrossOriginProtection
+	assets  map[string]string
+	pages   func() map[string]*template.Template
+	polls   *pollBudget
+}
+
+// New returns the site. Its templates are parsed at the first visit.
+func New(config Config) *Site {
+	s := &Site{
+		Config: config, secure: strings.HasPrefix(strings.ToLower(config.PublicURL), "https:"),
+		origins: http.NewCrossOriginProtection(), assets: assetVersions(), polls: newPollBudget(),
+	}
+	s.pages = sync.OnceValue(s.parsePages)
+	return s
+}
+
+// Routes returns every page's handler, by pattern.
+func (s *Site) Routes() map[string]http.Handler {
+	return map[string]http.Handler{
+		"GET /static/{file}": s.unmetered(s.asset),
+		"GET /{$}":           s.public(s.home),
+		"GET /{page}":        s.public(s.notFound),
+		"GET /privacy":       s.public(s.privacy),
+
+		"GET /signin":               s.public(s.signInPage),
+		"GET /signin/{code}":        s.public(s.linkPage),
+		"GET /signin/{code}/{$}":    s.public(s.linkPage),
+		"POST /signin/{code}":       s.public(s.redeemLink),
+		"GET /auth/github":          s.public(s.startGitHub),
+		"GET /auth/github/callback": s.public(s.finishGitHub),
+		"POST /signout":             s.public(s.signOut),
+
+		"GET /device":     s.private(s.devicePage),
+		"GET /device/{$}": s.private(s.devicePage),
+		"POST /device":    s.private(s.decideDevice),
+
+		"GET /account":                        s.private(s.accountPage),
+		"GET /account/export":                 s.private(s.exportAccount),
+		"POST /account/github":                s.private(s.connectGitHub),
+		"POST /account/tokens":                s.private(s.createToken),
+		"POST /account/tokens/{token}/revoke": s.private(s.revokeToken),
+		"POST /account/delete":                s.private(s.deleteAccount),
+
+		"POST /teams":                              s.private(s.createTeam),
+		"GET /teams/{id}":                          s.private(s.teamPage),
+		"GET /teams/{id}/board":                    s.unmetered(s.boardUpdate),
+		"POST /teams/{id}/invites":                 s.private(s.onTeam(s.createInvite)),
+		"POST /teams/{id}/invites/{invite}/revoke": s.private(s.onTeam(s.revokeInvite)),
+		"POST /teams/{id}/members/{login}/role":    s.private(s.onTeam(s.setRole)),
+		"POST /teams/{id}/members/{login}/remove":  s.private(s.onTeam(s.removeMember)),
+		"POST /teams/{id}/leave":                   s.private(s.onTeam(s.leaveTeam)),
+		"POST /teams/{id}/delete":                  s.private(s.onTeam(s.deleteTeam)),
+
+		"GET /join/{code}":     s.public(s.joinPage),
+		"GET /join/{code}/{$}": s.public(s.joinPage),
+		"POST /join/{code}":    s.private(s.join),
+
+		"GET /notes":                  s.private(s.notesPage),
+		"GET /notes/activity":         s.private(s.activityPage),
+		"GET /notes/new":              s.private(s.newNotePage),
+		"POST /notes":                 s.private(s.saveNote),
+		"GET /notes/{id}":             s.private(s.notePage),
+		"POST /notes/{id}":            s.private(s.editNote),
+		"POST /notes/{id}/verify":     s.private(s.verifyNote),
+		"POST /notes/{id}/confidence": s.private(s.setConfidence),
+		"POST /notes/{id}/promote":    s.private(s.promoteNote),
+		"POST /notes/{id}/forget":     s.private(s.forgetNote),
+	}
+}
