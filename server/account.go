@@ -18,7 +18,7 @@ type confirmQuery struct {
 
 // Account makes API tokens, and exports and deletes accounts.
 func (s *Server) Account() account.Account {
-	return account.Account{Changes: s.changes, Accounts: s.Accounts, Teams: s.Teams, Notes: s.Notes}
+	return account.Account{Changes: s.changes, Accounts: s.Accounts, Teams: s.Teams, Notes: s.Notes, Presence: s.Presence}
 }
 
 func (s *Server) mountAccount(context.Context) error {

@@ -21,10 +21,8 @@ func (s *Server) mountMessages(context.Context) error {
 		return wire.Messages{Messages: messages}, err
 	})
 	route(s, "POST /v1/messages/take", "Give your waiting messages to one session's agent", func(ctx context.Context, actor auth.Actor, in *body[wire.Take]) (wire.Messages, error) {
-		messages, err := s.Teams.Take(ctx, actor, in.Body, s.sessionLives)
+		messages, err := s.Teams.Take(ctx, actor, in.Body, s.Presence.IsLive)
 		return wire.Messages{Messages: messages}, err
 	})
 	return nil
 }
-
-func (s *Server) sessionLives(context.Context, string, string) (bool, error) { return true, nil }

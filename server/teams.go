@@ -43,7 +43,7 @@ func (s *Server) mountTeams(ctx context.Context) error {
 
 	route(s, "GET /v1/me", "Who you are, and your teams", func(ctx context.Context, actor auth.Actor, _ *nothing) (wire.Me, error) {
 		mine, err := s.Teams.Of(ctx, actor)
-		return wire.Me{ID: actor.Person, Login: actor.Login, Teams: mine, Instance: instance}, err
+		return wire.Me{ID: actor.Person, Login: actor.Login, Teams: mine, Instance: instance, URL: s.config.PublicURL}, err
 	})
 	route(s, "POST /v1/teams", "Create a team", func(ctx context.Context, actor auth.Actor, in *body[wire.NewTeam]) (wire.Team, error) {
 		return s.Teams.CreateOnce(ctx, actor, in.Body)

@@ -15,8 +15,6 @@ import (
 
 const (
 	messageLife = 7 * 24 * time.Hour
-	// InboxPage is the most messages in one listing.
-	InboxPage = 200
 	// An agent is given this many messages at most in one turn; the rest wait for its next.
 	takenAtOnce = 20
 )
@@ -29,7 +27,7 @@ func (t *Teams) Inbox(ctx context.Context, actor auth.Actor, waitingOnly bool, b
 	if err := text.Check("before", before, maxID); err != nil {
 		return nil, err
 	}
-	where, args := "", []any{InboxPage}
+	where, args := "", []any{wire.InboxPage}
 	if waitingOnly {
 		where += ` AND d.taken_by = ''`
 	}
@@ -45,7 +43,7 @@ func (t *Teams) Inbox(ctx context.Context, actor auth.Actor, waitingOnly bool, b
 // Take gives waiting messages to the agent of a session, each to one agent, once. A message
 // for another session stays while that lives. Repeating an attempt returns what it took.
 func (t *Teams) Take(ctx context.Context, actor auth.Actor, request wire.Take, lives Lives) ([]wire.Message, error) {
-	err := cmp.Or(actor.CanWrite(), text.Require("session", request.Session, maxID), text.Check("attempt", request.Attempt, maxID))
+	err := cmp.Or(actor.CanWrite(), text.Require("session", request.Session, wire.MaxSessionID), text.Check("attempt", request.Attempt, maxID))
 	if err != nil {
 		return nil, err
 	}

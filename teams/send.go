@@ -105,6 +105,9 @@ func resolve(ctx context.Context, tx *sql.Tx, actor auth.Actor, to string) (targ
 		return target{}, wire.Invalid("to must be @login, @login/session, #team or all")
 	}
 	team, err := wire.PickTeam(mine, to)
+	if wire.HasCode(err, wire.CodeNotFound) && len(mine) > 0 {
+		err = wire.NotFound("%s; after a #, write a name's spaces as dashes", err)
+	}
 	return target{
 		label: "#" + strings.TrimLeft(team.Name, "#"), team: sql.NullString{String: team.ID, Valid: true},
 		arg: team.ID, people: `SELECT person_id FROM members WHERE team_id = $1 AND person_id <> $2`,
@@ -116,7 +119,7 @@ func resolvePerson(ctx context.Context, tx *sql.Tx, actor auth.Actor, to string)
 	login, session, addressed := strings.Cut(to, "/")
 	login, err := auth.ParseLogin(strings.TrimRight(login, ",:"))
 	if err == nil && addressed {
-		err = text.Require("the session after the /", session, maxID)
+		err = text.Require("the session after the /", session, wire.MaxSessionID)
 	}
 	if err != nil {
 		return target{}, err

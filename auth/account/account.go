@@ -10,6 +10,7 @@ import (
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
 	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/presence"
 	"github.com/brainmod/brainmod/teams"
 )
 
@@ -19,6 +20,7 @@ type Account struct {
 	Accounts *auth.Accounts
 	Teams    *teams.Teams
 	Notes    *notes.Notes
+	Presence *presence.Presence
 }
 
 // CreateToken makes an API token, limited to one of the actor's teams if the request names one.
@@ -58,6 +60,9 @@ func (a Account) Export(ctx context.Context, actor auth.Actor) (export wire.Expo
 	if export.Sent, export.Received, err = a.Teams.Correspondence(ctx, actor); err != nil {
 		return wire.Export{}, err
 	}
+	if export.Sessions, err = a.Presence.Of(ctx, actor.Person); err != nil {
+		return wire.Export{}, err
+	}
 	export.Notes, err = a.Notes.Export(ctx, actor)
 	return export, err
 }
@@ -72,7 +77,7 @@ func (a Account) Delete(ctx context.Context, actor auth.Actor, confirm string) e
 	if login, _ := auth.ParseLogin(confirm); login != actor.Login {
 		return wire.Invalid("to delete the account, confirm with its login: %s", actor.Login)
 	}
-	return a.Changes.Commit(ctx, func(tx *sql.Tx) ([]auth.Change, error) {
+	err := a.Changes.Commit(ctx, func(tx *sql.Tx) ([]auth.Change, error) {
 		left, err := teams.LeaveAll(ctx, tx, actor.Person)
 		if err != nil {
 			return nil, err
@@ -80,4 +85,8 @@ func (a Account) Delete(ctx context.Context, actor auth.Actor, confirm string) e
 		ended, err := auth.Erase(ctx, tx, actor.Person)
 		return append(left, ended...), err
 	})
+	if err == nil {
+		_ = a.Presence.Forget(ctx, actor) // nobody can see the sessions now, and they expire by themselves
+	}
+	return err
 }

@@ -1,5 +1,127 @@
 package main
 
-type adminCmd struct{}
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
 
-func (adminCmd) Run(*app) error { return exit(1) }
+	"github.com/brainmod/brainmod/auth"
+	"github.com/brainmod/brainmod/internal/store"
+	"github.com/brainmod/brainmod/internal/text"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// adminCmd works on the server's database, beside a running server or without one.
+type adminCmd struct {
+	Store store.Config `embed:""`
+
+	Token   adminTokenCmd   `cmd:"" help:"Print a token for a local account, creating the account if need be."`
+	Link    adminLinkCmd    `cmd:"" help:"Print a one-time sign-in link for a local account, creating the account if need be."`
+	People  adminPeopleCmd  `cmd:"" help:"List every account."`
+	Disable adminDisableCmd `cmd:"" help:"Sign a person out everywhere, and keep them out."`
+	Enable  adminEnableCmd  `cmd:"" help:"Let a disabled person sign in again."`
+}
+
+func (c *adminCmd) withAccounts(app *app, publicURL string, work func(*auth.Accounts) error) error {
+	db, err := store.OpenDB(app.ctx, c.Store)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	changes, err := auth.NewChanges(app.ctx, db, nil)
+	if err != nil {
+		return err
+	}
+	accounts, err := auth.New(db, changes, auth.Config{PublicURL: strings.TrimRight(publicURL, "/"), Now: time.Now})
+	if err != nil {
+		return err
+	}
+	return work(accounts)
+}
+
+type adminTokenCmd struct {
+	Login string `arg:""`
+}
+
+func (c adminTokenCmd) Run(app *app, admin *adminCmd) error {
+	return admin.withAccounts(app, "", func(accounts *auth.Accounts) error {
+		actor, err := accounts.Local(app.ctx, c.Login)
+		if err != nil {
+			return err
+		}
+		token, err := accounts.Issue(app.ctx, actor, auth.Machine, "made by the operator")
+		if err != nil {
+			return err
+		}
+		return app.say(map[string]string{"login": actor.Login, "token": token}, "%s", token)
+	})
+}
+
+type adminLinkCmd struct {
+	PublicURL string `env:"BRAINMOD_PUBLIC_URL" placeholder:"URL" help:"The server's address (default: the one that it last started with)."`
+	Login     string `arg:""`
+}
+
+func (c adminLinkCmd) Run(app *app, admin *adminCmd) error {
+	return admin.withAccounts(app, c.PublicURL, func(accounts *auth.Accounts) error {
+		link, err := accounts.Link(app.ctx, c.Login)
+		if err != nil {
+			return err
+		}
+		return app.say(map[string]string{"url": link}, "%s", link)
+	})
+}
+
+type adminPeopleCmd struct{}
+
+func (adminPeopleCmd) Run(app *app, admin *adminCmd) error {
+	return admin.withAccounts(app, "", func(accounts *auth.Accounts) error {
+		people, err := accounts.People(app.ctx)
+		if err != nil {
+			return err
+		}
+		return app.print(map[string][]wire.Person{"people": people}, func(w io.Writer) {
+			if len(people) == 0 {
+				fmt.Fprintln(w, "Nobody has an account in this database.")
+			}
+			for _, person := range people {
+				kind, state := "local", "signed in "+text.Ago(time.Since(person.SignedInAt))
+				if person.GitHubID != 0 {
+					kind = "GitHub " + person.GitHubLogin
+				}
+				if person.Disabled {
+					state = "disabled"
+				} else if person.SignedInAt.IsZero() {
+					state = "never signed in"
+				}
+				fmt.Fprintf(w, "%s\t%s\t%s\n", text.Line(person.Login+" "+person.Name), kind, state)
+			}
+		})
+	})
+}
+
+type adminDisableCmd struct {
+	Login string `arg:""`
+}
+
+func (c adminDisableCmd) Run(app *app, admin *adminCmd) error {
+	return admin.setDisabled(app, c.Login, true, "%s is disabled, and their tokens are revoked.")
+}
+
+type adminEnableCmd struct {
+	Login string `arg:""`
+}
+
+func (c adminEnableCmd) Run(app *app, admin *adminCmd) error {
+	return admin.setDisabled(app, c.Login, false, "%s can sign in.")
+}
+
+func (c *adminCmd) setDisabled(app *app, login string, disabled bool, done string) error {
+	return c.withAccounts(app, "", func(accounts *auth.Accounts) error {
+		if err := accounts.SetDisabled(app.ctx, login, disabled); err != nil {
+			return err
+		}
+		return app.say(map[string]any{"login": login, "disabled": disabled}, done, login)
+	})
+}

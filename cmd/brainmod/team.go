@@ -1,5 +1,211 @@
 package main
 
-type teamCmd struct{}
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func (teamCmd) Run(*app) error { return exit(1) }
+	"github.com/brainmod/brainmod/client"
+	"github.com/brainmod/brainmod/internal/text"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+const noTeamYet = "You are in no team yet. Make one with `brainmod team create <name>`, or use an invite with `brainmod team join <link>`."
+
+type teamCmd struct {
+	List    teamListCmd    `cmd:"" default:"1" help:"List your teams and their live agents."`
+	Create  teamCreateCmd  `cmd:"" help:"Create a team that you own."`
+	Invite  teamInviteCmd  `cmd:"" help:"Print an invite link: 7 days, 25 uses."`
+	Join    teamJoinCmd    `cmd:"" help:"Join a team by an invite's link or code."`
+	Leave   teamLeaveCmd   `cmd:"" help:"Leave a team."`
+	Msg     teamMsgCmd     `cmd:"" help:"Send a message to a teammate's agent, a team or all."`
+	Inbox   teamInboxCmd   `cmd:"" help:"Show your messages of the last 7 days."`
+	Members teamMembersCmd `cmd:"" help:"List a team's members."`
+	Invites teamInvitesCmd `cmd:"" help:"List a team's usable invites."`
+	Revoke  teamRevokeCmd  `cmd:"" help:"Revoke an invite."`
+	Role    teamRoleCmd    `cmd:"" help:"Make a member an owner, or an owner a member (owners)."`
+	Remove  teamRemoveCmd  `cmd:"" help:"Remove a member (owners)."`
+	Delete  teamDeleteCmd  `cmd:"" help:"Delete a team with its notes, invites and messages (owners)."`
+}
+
+type teamListCmd struct{}
+
+type liveTeam struct {
+	wire.Team
+	Members  []wire.Member  `json:"members"`
+	Sessions []wire.Session `json:"sessions"`
+}
+
+type teamList struct {
+	SignedIn bool       `json:"signed_in"`
+	Teams    []liveTeam `json:"teams"`
+}
+
+func (teamListCmd) Run(app *app) error {
+	list := teamList{Teams: []liveTeam{}}
+	api, me, err := app.me()
+	if wire.HasCode(err, wire.CodeSignedOut) {
+		return app.say(list, "You are signed out, so brainmod sees only this machine. To see your teammates' agents:\n"+
+			"  brainmod team join <link>\tif you have an invite\n"+
+			"  brainmod login --server <url>\tto sign in to your team's server (/brain login in Claude Code)")
+	} else if err != nil {
+		return err
+	}
+	list.SignedIn = true
+	sessions, err := api.Sessions(app.ctx)
+	if err != nil {
+		return err
+	}
+	for _, team := range me.Teams {
+		live := liveTeam{Team: team, Sessions: []wire.Session{}}
+		if live.Members, err = api.Members(app.ctx, team.ID); err != nil {
+			return err
+		}
+		logins := map[string]bool{}
+		for _, member := range live.Members {
+			logins[member.Login] = true
+		}
+		for _, session := range sessions {
+			if logins[session.Login] {
+				live.Sessions = append(live.Sessions, session)
+			}
+		}
+		list.Teams = append(list.Teams, live)
+	}
+	return app.print(list, func(w io.Writer) {
+		if len(list.Teams) == 0 {
+			fmt.Fprintln(w, noTeamYet)
+		}
+		for _, team := range list.Teams {
+			team.write(w)
+		}
+	})
+}
+
+func (t liveTeam) write(w io.Writer) {
+	fmt.Fprintf(w, "%s (%s, %s, %s)\n", text.Line(t.Name), t.Role, text.Count(len(t.Members), "member"), text.Count(len(t.Sessions), "live agent"))
+	for _, s := range t.Sessions {
+		fmt.Fprintf(w, "  @%s/%s\t%s\t%s\t%s\n", s.Login, s.ID, text.Line(s.Machine), text.Line(s.Repo.Name+" "+s.Repo.Branch), text.Line(s.Status+" "+s.Path))
+	}
+	var absent []string
+	for _, member := range t.Members {
+		if !member.Connected {
+			absent = append(absent, "@"+member.Login)
+		}
+	}
+	const named = 10
+	if len(absent) > named {
+		absent = append(absent[:named], fmt.Sprintf("and %d more", len(absent)-named))
+	}
+	if len(absent) > 0 {
+		fmt.Fprintln(w, "  never connected:", strings.Join(absent, ", "))
+	}
+}
+
+type teamCreateCmd struct {
+	Name typed `arg:"" help:"60 characters at most."`
+}
+
+func (c teamCreateCmd) Run(app *app) error {
+	api, err := app.api()
+	if err != nil {
+		return err
+	}
+	team, err := api.CreateTeam(app.ctx, c.Name.name())
+	if err != nil {
+		return err
+	}
+	return app.say(team, "Created %s. `brainmod team invite` prints a link for your teammates.", text.Line(team.Name))
+}
+
+type teamLeaveCmd struct {
+	Team typed `arg:"" help:"Its name or id."`
+}
+
+func (c teamLeaveCmd) Run(app *app) error {
+	api, me, err := app.me()
+	if err != nil {
+		return err
+	}
+	team, err := wire.PickTeam(me.Teams, c.Team.name())
+	if err != nil {
+		return err
+	}
+	members, err := api.Members(app.ctx, team.ID)
+	if err != nil {
+		return err
+	}
+	if err := api.RemoveMember(app.ctx, team.ID, me.Login); err != nil {
+		return err
+	}
+	if len(members) == 1 {
+		return app.say(team, "Left %s. You were its last member, so it is deleted.", text.Line(team.Name))
+	}
+	return app.say(team, "Left %s.", text.Line(team.Name))
+}
+
+type teamDeleteCmd struct {
+	Yes  bool  `help:"Do not ask."`
+	Team typed `arg:"" help:"Its name or id."`
+}
+
+func (c teamDeleteCmd) Run(app *app) error {
+	api, team, err := app.team(c.Team)
+	if err != nil {
+		return err
+	}
+	// A member is spared the question, and gets the server's refusal.
+	question := fmt.Sprintf("Delete %s for everyone, with its notes, invites and messages?", text.Line(team.Name))
+	if err := app.agree(c.Yes || team.Role != wire.RoleOwner, question); err != nil {
+		return err
+	}
+	if err := api.DeleteTeam(app.ctx, team.ID); err != nil {
+		return err
+	}
+	return app.say(team, "Deleted %s.", text.Line(team.Name))
+}
+
+// me is api, and who it is signed in as.
+func (a *app) me() (*client.Client, wire.Me, error) {
+	api, err := a.api()
+	if err != nil {
+		return nil, wire.Me{}, err
+	}
+	me, err := api.Me(a.ctx)
+	return api, me, err
+}
+
+// team is api, and the person's team of that name, or their only one.
+func (a *app) team(name typed) (*client.Client, wire.Team, error) {
+	api, me, err := a.me()
+	if err != nil {
+		return nil, wire.Team{}, err
+	}
+	team, err := wire.PickTeam(me.Teams, name.name())
+	return api, team, err
+}
+
+// agree fails unless the person says yes, here or beforehand with --yes.
+func (a *app) agree(already bool, question string) error {
+	if already {
+		return nil
+	}
+	switch yes, asked := a.confirm(question); {
+	case !asked:
+		return wire.Invalid("%s To say yes, run the same command with --yes.", question)
+	case !yes:
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// name is the text without the quotes that people put around a name, which no shell removes in a slash command.
+func (t typed) name() string {
+	name := t.String()
+	if n := len(name); n > 2 && name[0] == name[n-1] && slices.Contains([]byte(`"'`), name[0]) && strings.Count(name, name[:1]) == 2 {
+		return name[1 : n-1]
+	}
+	return name
+}

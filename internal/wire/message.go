@@ -5,6 +5,9 @@ import "time"
 // MaxMessage is the most characters in a message.
 const MaxMessage = 1000
 
+// InboxPage is the most messages in one listing.
+const InboxPage = 200
+
 // NewMessage is a message to send.
 type NewMessage struct {
 	ID   string `json:"id,omitempty" doc:"Made by the client, so that a retry sends nothing twice"`

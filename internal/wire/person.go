@@ -11,6 +11,7 @@ type Me struct {
 	Login    string `json:"login"`
 	Teams    []Team `json:"teams"`
 	Instance string `json:"instance" doc:"Tells this server from another at the same address"`
+	URL      string `json:"url" doc:"The address that this server puts in its links"`
 }
 
 // Person is an account, as its owner and the operator see it.
