@@ -37,11 +37,9 @@ func (r *Replica) Watch(repo workspace.Repo) {
 
 // CheckPins flags the repo's notes whose pinned paths have changed on its
 // default branch. It waits no longer than a person would at a prompt.
-func (r *Replica) CheckPins(ctx context.Context, repo workspace.Repo) {
-	if repo.Key != "" {
-		watch := r.watcherOf(repo)
-		awaitFor(ctx, r.background(func(ctx context.Context) { r.checkPins(ctx, repo, watch) }), settleLimit)
-	}
+// It reports whether the check ended.
+func (r *Replica) CheckPins(ctx context.Context, repo workspace.Repo) bool {
+	return repo.Key == "" || awaitFor(ctx, r.background(func(ctx context.Context) { r.checkPins(ctx, repo, r.watcherOf(repo)) }), settleLimit)
 }
 
 func (r *Replica) watcherOf(repo workspace.Repo) *watcher {

@@ -38,7 +38,7 @@ func (c *checker) fail(format string, args ...any) {
 }
 
 func (c *checker) prose(field, value string, limit int) string {
-	value = strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
+	value = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(value, "\r\n", "\n"), "\r", "\n"))
 	if c.err == nil {
 		c.err = text.Check("the "+field, value, limit)
 	}
@@ -85,6 +85,8 @@ func (c *checker) path(field, value string) string {
 	value = path.Clean(strings.TrimLeft(strings.ReplaceAll(value, `\`, "/"), "/"))
 	if value == ".." || strings.HasPrefix(value, "../") {
 		c.fail("the %s %q is outside the repo", field, value)
+	} else if value != strings.TrimSpace(value) {
+		c.fail("the %s %q has a stray space beside a slash", field, value)
 	}
 	return value
 }
@@ -110,7 +112,7 @@ func (c *checker) tags(values []string) []string {
 
 // Tag is the stored form of a tag as someone typed it.
 func Tag(typed string) string {
-	return strings.ToLower(strings.TrimLeft(strings.TrimSpace(typed), "# "))
+	return strings.ToLower(strings.TrimLeftFunc(strings.TrimSpace(typed), func(r rune) bool { return r == '#' || unicode.IsSpace(r) }))
 }
 
 func (c *checker) links(values []string) []string {
