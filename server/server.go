@@ -18,6 +18,7 @@ import (
 	"github.com/brainmod/brainmod/internal/store"
 	"github.com/brainmod/brainmod/notes"
 	"github.com/brainmod/brainmod/presence"
+	"github.com/brainmod/brainmod/server/live"
 	"github.com/brainmod/brainmod/teams"
 )
 
@@ -39,6 +40,7 @@ type Server struct {
 	Teams    *teams.Teams
 	Presence *presence.Presence
 	Holds    *hold.Holds
+	Live     *live.Hub
 	Notes    *notes.Notes
 
 	config  Config

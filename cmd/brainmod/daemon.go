@@ -1,12 +1,27 @@
 package main
 
 import (
+	"log/slog"
 	"os"
+
+	"github.com/brainmod/brainmod/client"
+	"github.com/brainmod/brainmod/client/daemon"
 )
 
 type daemonCmd struct {
-	Start daemonStartCmd `cmd:"" help:"Start it in the background, if it is not running."`
-	Stop  daemonStopCmd  `cmd:"" help:"Stop it. The next agent that needs it starts it again."`
+	Foreground daemonRunCmd   `cmd:"" name:"run" default:"1" help:"Run it in the foreground. Agents start it by themselves."`
+	Start      daemonStartCmd `cmd:"" help:"Start it in the background, if it is not running."`
+	Stop       daemonStopCmd  `cmd:"" help:"Stop it. The next agent that needs it starts it again."`
+}
+
+type daemonRunCmd struct{}
+
+func (daemonRunCmd) Run(app *app) error {
+	machine, err := client.ThisMachine()
+	if err != nil {
+		return err
+	}
+	return daemon.Run(app.ctx, machine, slog.New(slog.NewTextHandler(app.stderr, nil)))
 }
 
 type daemonStartCmd struct{}

@@ -33,6 +33,11 @@ func (c serveCmd) Run(app *app) error {
 	}
 	defer node.Close()
 	fmt.Fprintln(app.stdout, "brainmod is serving", config.PublicURL)
+	if link, err := node.FirstLink(app.ctx); err != nil {
+		return err
+	} else if link != "" {
+		fmt.Fprintln(app.stdout, "Sign in within 15 minutes, once, at", link)
+	}
 
 	front := &http.Server{Handler: node, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)

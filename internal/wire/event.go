@@ -11,6 +11,7 @@ const (
 	EventTool    EventKind = "tool"    // a tool is about to run; Tool, Call and Paths or Command are set
 	EventAnswer  EventKind = "answer"  // the person answered the Question about Call
 	EventAsking  EventKind = "asking"  // the host shows a permission prompt
+	EventRunning EventKind = "running" // the permission prompt is over and Tool runs
 	EventDone    EventKind = "done"    // the tool ran or, with Failed, did not; set what EventTool set
 	EventIdle    EventKind = "idle"    // the turn is over
 	EventCompact EventKind = "compact" // the model lost its context, so notes may be given again

@@ -31,6 +31,12 @@ type FileRequest struct {
 	Files []string `json:"files"`
 }
 
+// WaitRequest is the input of wait.
+type WaitRequest struct {
+	FileRequest
+	Millis int64 `json:"millis"`
+}
+
 // DaemonStatus is what the daemon knows.
 type DaemonStatus struct {
 	PID     int       `json:"pid"`

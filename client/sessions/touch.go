@@ -1,0 +1,111 @@
+package sessions
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// A touch that moved by less than this is not reported again.
+const touchSlack = 2 * time.Second
+
+// touch says that a session changed a file, or is about to.
+type touch struct {
+	At      time.Time
+	Branch  string
+	Noticed bool
+
+	// The rest is known only for sessions on this machine.
+	File workspace.File
+	// Edited is when an edit last really happened. A withdrawn claim falls back to it.
+	Edited time.Time
+	// Released keeps a touch that is gone, until the server is sure to have heard.
+	Released bool
+	Exposure exposure
+	sentAt   time.Time
+}
+
+// exposure is how much of a touch the server has.
+type exposure int
+
+const (
+	hidden exposure = iota
+	hashOnly
+	withPath
+)
+
+// within reports whether the touch still counts, for a hold or a warning.
+func (t *touch) within(window time.Duration, now time.Time) bool {
+	return t != nil && !t.Released && now.Sub(t.At) < window
+}
+
+// has reports whether the session edited a file within its own window.
+func (s *session) has(key fileKey, now time.Time) bool {
+	t := s.Touches[key]
+	return t.within(s.options.Window, now) && !t.Noticed
+}
+
+// entry returns the session's touch of a file, adding one that counts for nothing if there is none.
+func (s *session) entry(file workspace.File, now time.Time) *touch {
+	key := keyOf(file)
+	if s.Touches[key] == nil {
+		s.Touches[key] = &touch{At: now, Released: true}
+	}
+	s.Touches[key].File = file
+	return s.Touches[key]
+}
+
+// touch records a change to a file, now.
+func (b *Sessions) touch(s *session, file workspace.File, noticed bool) *touch {
+	now := b.Now()
+	t := s.entry(file, now)
+	if t.Released || t.Noticed != noticed || t.Branch != file.Repo.Branch || now.Sub(t.sentAt) > touchSlack {
+		b.report(s, keyOf(file))
+	}
+	t.At, t.Branch, t.Noticed, t.Released = now, file.Repo.Branch, noticed, false
+	if !noticed {
+		delete(s.Waits, keyOf(file))
+	}
+	return t
+}
+
+// withdraw takes back a claim whose edit did not happen. An earlier real edit stands.
+func (b *Sessions) withdraw(s *session, key fileKey) {
+	t := s.Touches[key]
+	switch {
+	case t == nil || t.Noticed:
+	case t.Edited.IsZero():
+		b.release(s, key)
+	default:
+		t.At = t.Edited
+		b.report(s, key)
+	}
+}
+
+func (b *Sessions) release(s *session, key fileKey) {
+	t := s.Touches[key]
+	t.Released, t.Edited = true, time.Time{}
+	b.report(s, key)
+}
+
+// report marks a touch for the server, the disk and the other sessions.
+func (b *Sessions) report(s *session, key fileKey) {
+	s.unsent[key], s.unsaved, b.unreviewed = true, true, true
+}
+
+// forget drops touches that are too old or too many, as the server does.
+func (p *peer) forget(now time.Time) {
+	maps.DeleteFunc(p.Touches, func(_ fileKey, t *touch) bool { return now.Sub(t.At) >= wire.MaxWindow })
+	if len(p.Touches) > wire.MaxTouches {
+		for _, key := range p.newest()[wire.MaxTouches:] {
+			delete(p.Touches, key)
+		}
+	}
+}
+
+func (p *peer) newest() []fileKey {
+	return slices.SortedFunc(maps.Keys(p.Touches), func(a, b fileKey) int { return p.Touches[b].At.Compare(p.Touches[a].At) })
+}
