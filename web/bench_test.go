@@ -33,25 +33,25 @@ func BenchmarkPages(b *testing.B) {
 
 			owner := signedIn(b, node, people[0])
 			for name, path := range map[string]string{
-				"account": "/account", "team": "/teams/" + team.ID, "notes": "/notes", "stale": "/notes?stale=yes",
+				"team": "/teams/" + team.ID, "notes": "/notes", "stale": "/notes?stale=yes",
 				"search": "/notes?q=word12+word345", "activity": "/notes/activity", "new": "/notes/new",
 			} {
 				b.Run(name, func(b *testing.B) {
+					began := time.Now()
 					shown := owner.get(path)
+					first := time.Since(began)
 					for b.Loop() {
 						require.Equal(b, http.StatusOK, owner.get(path).status)
 					}
 					b.ReportMetric(float64(len(shown.html))/1000, "kB/page")
+					b.ReportMetric(float64(first.Milliseconds()), "ms/first")
 				})
 			}
 			b.Run("board", func(b *testing.B) {
-				viewer := anonymous(b, node)
-				for i := 0; b.Loop(); i++ {
-					// Each person's updates have a budget.
-					if i == 20*len(people) {
-						b.Skip("too many iterations: use -benchtime 50x")
-					}
-					viewer.header.Set("Cookie", "brainmod="+people[i%len(people)].Token)
+				for b.Loop() {
+					b.StopTimer()
+					viewer := withToken(b, node, browserToken(b, node, people[0])) // each has a budget
+					b.StartTimer()
 					require.Equal(b, http.StatusOK, viewer.get("/teams/"+team.ID+"/board").status)
 				}
 			})
@@ -71,8 +71,10 @@ func startAgents(b *testing.B, people []testserver.Person, random *rand.Rand) {
 	}
 }
 
+// fillBrain saves up to 1,000 notes, and has Postgres copy them under other authors for the rest.
 func fillBrain(b *testing.B, node *testserver.Node, config store.Config, team wire.Team, people []testserver.Person, count int, random *rand.Rand) {
-	for range count {
+	saved := min(count, 1000)
+	for range saved {
 		var words strings.Builder
 		for range 20 {
 			fmt.Fprintf(&words, "word%d ", random.IntN(5000))
@@ -87,6 +89,17 @@ func fillBrain(b *testing.B, node *testserver.Node, config store.Config, team wi
 	stores, err := store.Open(b.Context(), config)
 	require.NoError(b, err)
 	defer stores.Close()
-	_, err = stores.DB.ExecContext(b.Context(), "VACUUM ANALYZE")
-	require.NoError(b, err)
+	for _, statement := range []string{
+		fmt.Sprintf(`
+			INSERT INTO notes (id, brain_id, seq, author_id, signed, body, fingerprint, repo, repo_name, kind, tags, check_from, created_at)
+			SELECT id || n, brain_id, seq + n * %d, (SELECT array_agg(id) FROM people)[1 + (seq * 7 + n * n) %% %d], signed,
+				replace(body, id, id || n), fingerprint || n, repo, repo_name, kind, tags, check_from, created_at - n * %[1]d
+			FROM notes, generate_series(1, %[3]d) n`, saved, len(people), count/saved-1),
+		`UPDATE brains SET seq = (SELECT max(seq) FROM notes)`,
+		`VACUUM ANALYZE`,
+	} {
+		_, err = stores.DB.ExecContext(b.Context(), statement)
+		require.NoError(b, err)
+	}
+	saveNote(b, node, people[0].Actor, wire.NewNote{Text: "The last write", Team: team.ID})
 }

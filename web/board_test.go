@@ -55,10 +55,11 @@ func TestBoardUpdatesHaveABudgetOfTheirOwn(t *testing.T) {
 		assert.Equal(t, http.StatusNotModified, her.get(team+"/board").status)
 	}
 	testenv.Eventually(t, func(t require.TestingT) {
-		for range 50 {
-			her.get(team + "/board")
+		var statuses []int
+		for range 20 {
+			statuses = append(statuses, her.get(team+"/board").status)
 		}
-		assert.Equal(t, http.StatusTooManyRequests, her.get(team+"/board").status)
+		assert.Contains(t, statuses, http.StatusTooManyRequests)
 	})
 
 	assert.Equal(t, http.StatusOK, her.get(team).status)

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
@@ -61,7 +62,7 @@ func (v *visit) identify() error {
 		return nil
 	}
 	actor, err := v.site.Accounts.Authenticate(v.ctx, token)
-	if wire.HasCode(err, wire.CodeUnauthorized) {
+	if wire.HasCode(err, wire.CodeUnauthorized) || (err == nil && actor.Kind != auth.Browser) {
 		v.takeCookie(tokenCookie)
 		return nil
 	}

@@ -21,24 +21,37 @@ const (
 // A handler answers a visit. An error that it returns becomes a page of its own.
 type handler func(*visit) error
 
+// public serves anyone, within the limit of their account or else of their address.
+func (s *Site) public(handle handler) http.Handler {
+	return s.metered(func(v *visit) error { return s.Quota.Request(v.ctx, v.actor.Person) }, handle)
+}
+
 // private serves a person who is signed in, and asks anyone else to sign in.
-func (s *Site) private(handle handler) http.Handler {
-	return s.public(func(v *visit) error {
+func (s *Site) private(handle handler) http.Handler { return s.public(needsSignIn(handle)) }
+
+// reserved is private on the browser's own budget. So an open board takes no requests from
+// a person's agents, and a token that uses them all up cannot keep itself from being revoked.
+func (s *Site) reserved(handle handler) http.Handler {
+	return s.metered(func(v *visit) error { return s.budget.spend(v.actor.Token) }, needsSignIn(handle))
+}
+
+func needsSignIn(handle handler) handler {
+	return func(v *visit) error {
 		if !v.signedIn() {
 			return v.askToSignIn()
 		}
 		return handle(v)
-	})
+	}
 }
 
-// public serves anyone, within the limit of their account or else of their address.
-func (s *Site) public(handle handler) http.Handler {
+// metered charges a person who is signed in through charge, and anyone else by address.
+func (s *Site) metered(charge, handle handler) http.Handler {
 	return s.unmetered(func(v *visit) error {
 		err := v.identify()
 		switch {
 		case err != nil:
 		case v.signedIn():
-			err = s.Quota.Request(v.ctx, v.actor.Person)
+			err = charge(v)
 		default:
 			err = s.Quota.Address(v.ctx, v.r.RemoteAddr)
 		}

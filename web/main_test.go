@@ -53,6 +53,20 @@ func signedIn(t testing.TB, node *testserver.Node, person testserver.Person) *vi
 	return v
 }
 
+// withToken is a visitor whose cookie holds this token.
+func withToken(t testing.TB, node *testserver.Node, token string) *visitor {
+	v := anonymous(t, node)
+	v.header.Set("Cookie", "brainmod="+token)
+	return v
+}
+
+func browserToken(t testing.TB, node *testserver.Node, person testserver.Person) string {
+	t.Helper()
+	token, err := node.Accounts.Issue(t.Context(), person.Actor, auth.Browser, "browser")
+	require.NoError(t, err)
+	return token
+}
+
 func (v *visitor) get(path string) page { return v.do(http.MethodGet, path, "") }
 
 // post sends a form, given as names and values in turn.

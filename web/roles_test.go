@@ -38,7 +38,7 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 		"GET /static/{file}": anyone, "GET /{$}": anyone, "GET /privacy": anyone, "GET /{page}": nobody,
 
 		"GET /signin":        {200, 200, 303, 303, 303, 303},
-		"GET /signin/{code}": anyone, "GET /signin/{code}/{$}": anyone, "POST /signin/{code}": leadsOn, "POST /signout": leadsOn,
+		"GET /signin/{code}": anyone, "GET /signin/{code}/{$}": anyone, "POST /signin/{code}": leadsOn, "POST /signout": peopleAct,
 		"GET /auth/github": leadsOn, "GET /auth/github/callback": {403, 403, 403, 403, 403, 403},
 		"GET /device": people, "GET /device/{$}": people, "POST /device": people,
 
@@ -63,7 +63,7 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 	require.Equal(t, pagePatterns(), slices.Sorted(maps.Keys(table)), "every page needs a row")
 
 	node, _ := startWithGitHub(t, testenv.Embedded(t))
-	assert.Subset(t, node.Routes(), pagePatterns())
+	assert.ElementsMatch(t, pagePatterns(), slices.DeleteFunc(slices.Clone(node.Routes()), func(route string) bool { return !web.Owns(route) }))
 	for pattern, want := range table {
 		var got row
 		for i, role := range roles {
@@ -85,15 +85,15 @@ func tryAs(t *testing.T, node *testserver.Node, role, pattern string) int {
 	case "member", "ex-member", "revoked":
 		require.NoError(t, node.Teams.Admit(ctx, team.ID, me.Actor.Person))
 	}
-	visitor := anonymous(t, node)
-	if role != "anonymous" {
-		visitor.header.Set("Cookie", "brainmod="+me.Token)
-	}
+	token := browserToken(t, node, me)
+	visitor := withToken(t, node, token)
 	switch role {
+	case "anonymous":
+		visitor = anonymous(t, node)
 	case "ex-member":
 		require.NoError(t, node.Teams.Remove(ctx, owner.Actor, team.ID, me.Actor.Login))
 	case "revoked":
-		require.NoError(t, node.Accounts.Revoke(ctx, me.Actor, me.Actor.Token))
+		require.NoError(t, node.Accounts.Revoke(ctx, me.Actor, auth.Hash(token)))
 	}
 
 	method, path, _ := strings.Cut(pattern, " ")

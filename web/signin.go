@@ -2,25 +2,22 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-func signInFirst() *wire.Error {
-	return wire.Errorf(http.StatusUnauthorized, wire.CodeUnauthorized, "you are signed out, so nothing was done; sign in and try again")
-}
-
 // askToSignIn stands in for a private page, and remembers it. The way back is
 // kept in a cookie, so no link can choose it and GitHub never sees it.
 func (v *visit) askToSignIn() error {
-	v.refuse(signInFirst())
+	v.refuse(wire.Errorf(http.StatusUnauthorized, wire.CodeUnauthorized, "you are signed out, so nothing was done"))
 	if v.r.Method == http.MethodPost {
 		v.address = "/signin"
 	} else {
 		v.problem = ""
-		v.setCookie(returnCookie, v.r.URL.RequestURI(), signInLife)
+		v.setCookie(returnCookie, strings.TrimSuffix(v.r.URL.RequestURI(), "/board"), signInLife)
 	}
 	return v.render("signin", nil)
 }
@@ -93,12 +90,7 @@ func (s *Site) finishGitHub(v *visit) error {
 }
 
 func (s *Site) signInAs(v *visit, user auth.GitHubUser) error {
-	code, invited := strings.CutPrefix(v.cookie(returnCookie), "/join/")
-	if invited {
-		_, err := s.Teams.PeekInvite(v.ctx, auth.Actor{}, code)
-		invited = err == nil
-	}
-	actor, err := s.Accounts.SignInGitHub(v.ctx, user, invited)
+	actor, err := s.Accounts.SignInGitHub(v.ctx, user, s.invited(v))
 	if err != nil {
 		return err
 	}
@@ -109,27 +101,37 @@ func (s *Site) signInAs(v *visit, user auth.GitHubUser) error {
 	return v.enter(token)
 }
 
+// invited reports whether the visitor came by a usable invite: to its own page, or
+// to the device page by the link that `brainmod team join` prints.
+func (s *Site) invited(v *visit) bool {
+	from, err := url.Parse(v.cookie(returnCookie))
+	if err != nil {
+		return false
+	}
+	code, ok := strings.CutPrefix(from.Path, "/join/")
+	if !ok {
+		code = from.Query().Get("invite")
+	}
+	_, err = s.Teams.PeekInvite(v.ctx, auth.Actor{}, code)
+	return err == nil
+}
+
 // enter gives the browser a new token in place of any that it had.
 func (v *visit) enter(token string) error {
-	if err := v.revokeOwnToken(); err != nil {
-		return err
+	if v.signedIn() {
+		if err := v.site.Accounts.Revoke(v.ctx, v.actor, v.actor.Token); err != nil {
+			return err
+		}
 	}
 	v.setCookie(tokenCookie, token, tokenLife)
 	return v.redirect(v.takeCookie(returnCookie), "")
 }
 
 func (s *Site) signOut(v *visit) error {
-	if err := v.revokeOwnToken(); err != nil {
+	if err := s.Accounts.Revoke(v.ctx, v.actor, v.actor.Token); err != nil {
 		return err
 	}
 	return v.leave("You are signed out.")
-}
-
-func (v *visit) revokeOwnToken() error {
-	if !v.signedIn() {
-		return nil
-	}
-	return v.site.Accounts.Revoke(v.ctx, v.actor, v.actor.Token)
 }
 
 // leave follows the end of the browser's token.

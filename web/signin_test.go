@@ -95,6 +95,11 @@ func TestAClosedServerAdmitsANewcomerOnlyByAUsableInvite(t *testing.T) {
 	him.get(invitation.URL)
 	assert.NotContains(t, him.get("/auth/github").header.Get("Location"), invitation.Code, "GitHub never learns the code")
 	assert.Equal(t, "/join/"+invitation.Code, him.get(him.callback(github, true)).header.Get("Location"))
+
+	github.SignIn(auth.GitHubUser{ID: 3, Login: "carol"})
+	fromTerminal, her := "/device?code=BBBB-BBBB&invite="+invitation.Code, anonymous(t, node)
+	her.get(fromTerminal)
+	assert.Equal(t, fromTerminal, her.get(her.callback(github, true)).header.Get("Location"))
 }
 
 func TestALocalAccountConnectsGitHubInTheBrowser(t *testing.T) {

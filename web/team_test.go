@@ -12,6 +12,7 @@ import (
 	"github.com/brainmod/brainmod/internal/testenv"
 	"github.com/brainmod/brainmod/internal/testenv/testserver"
 	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/server"
 )
 
 func TestNothingIsDestroyedUntilThePersonConfirms(t *testing.T) {
@@ -93,9 +94,20 @@ func TestAnAPITokenIsShownOnceAndKeepsItsLimits(t *testing.T) {
 	assert.NotContains(t, account.html, secret)
 	assert.Contains(t, account.text(), "ci API token read-only only core")
 
-	limited := anonymous(t, node)
-	limited.header.Set("Cookie", "brainmod="+secret)
-	assert.Equal(t, http.StatusForbidden, limited.post("/account/tokens", "token_name", "wider").status, "a cookie lends it no more power")
+	assert.Equal(t, http.StatusUnauthorized, withToken(t, node, secret).get("/notes").status, "only a browser's token is a cookie")
+}
+
+func TestATokenThatUsesUpEveryRequestCanStillBeRevoked(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t), func(c *server.Config) { c.Limits.Requests = 1 })
+	alice := node.Person("alice")
+	her := signedIn(t, node, alice)
+	_, err := alice.Me(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, http.StatusTooManyRequests, her.get("/notes").status)
+
+	assert.Contains(t, her.submit("/account/tokens/"+alice.Actor.Token[:16]+"/revoke", "confirmed", "yes").text(), "Access is revoked")
+	assert.Equal(t, http.StatusSeeOther, her.post("/signout").status)
 }
 
 func TestAnAccountIsExportedAndThenDeleted(t *testing.T) {

@@ -61,6 +61,7 @@ func tour(t *testing.T, typed func(string) string, look func(b *tab, name string
 	visit("activity", "/notes/activity")
 	visit("note", "/notes/"+note.ID)
 	visit("note-new", "/notes/new")
+	node.Clock.Advance(wire.SessionTTL + time.Second)
 	visit("team-empty", "/teams/"+node.Team(typed("Research"), alice).ID)
 }
 

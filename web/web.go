@@ -43,18 +43,21 @@ type Site struct {
 	origins *http.CrossOriginProtection
 	assets  map[string]string
 	pages   func() map[string]*template.Template
-	polls   *pollBudget
+	budget  *budget
 }
 
 // New returns the site. Its templates are parsed at the first visit.
 func New(config Config) *Site {
 	s := &Site{
 		Config: config, secure: strings.HasPrefix(strings.ToLower(config.PublicURL), "https:"),
-		origins: http.NewCrossOriginProtection(), assets: assetVersions(), polls: newPollBudget(),
+		origins: http.NewCrossOriginProtection(), assets: assetVersions(), budget: newBudget(),
 	}
 	s.pages = sync.OnceValue(s.parsePages)
 	return s
 }
+
+// Owns reports whether a route, as "METHOD /path", is one of the pages.
+func Owns(pattern string) bool { return new(Site).Routes()[pattern] != nil }
 
 // Routes returns every page's handler, by pattern.
 func (s *Site) Routes() map[string]http.Handler {
@@ -70,22 +73,22 @@ func (s *Site) Routes() map[string]http.Handler {
 		"POST /signin/{code}":       s.public(s.redeemLink),
 		"GET /auth/github":          s.public(s.startGitHub),
 		"GET /auth/github/callback": s.public(s.finishGitHub),
-		"POST /signout":             s.public(s.signOut),
+		"POST /signout":             s.reserved(s.signOut),
 
 		"GET /device":     s.private(s.devicePage),
 		"GET /device/{$}": s.private(s.devicePage),
 		"POST /device":    s.private(s.decideDevice),
 
-		"GET /account":                        s.private(s.accountPage),
+		"GET /account":                        s.reserved(s.accountPage),
 		"GET /account/export":                 s.private(s.exportAccount),
 		"POST /account/github":                s.private(s.connectGitHub),
 		"POST /account/tokens":                s.private(s.createToken),
-		"POST /account/tokens/{token}/revoke": s.private(s.revokeToken),
+		"POST /account/tokens/{token}/revoke": s.reserved(s.revokeToken),
 		"POST /account/delete":                s.private(s.deleteAccount),
 
 		"POST /teams":                              s.private(s.createTeam),
 		"GET /teams/{id}":                          s.private(s.teamPage),
-		"GET /teams/{id}/board":                    s.unmetered(s.boardUpdate),
+		"GET /teams/{id}/board":                    s.reserved(s.boardUpdate),
 		"POST /teams/{id}/invites":                 s.private(s.onTeam(s.createInvite)),
 		"POST /teams/{id}/invites/{invite}/revoke": s.private(s.onTeam(s.revokeInvite)),
 		"POST /teams/{id}/members/{login}/role":    s.private(s.onTeam(s.setRole)),
