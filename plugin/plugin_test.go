@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,6 +42,23 @@ func TestClaudeCodeAcceptsThePluginAndTheMarketplace(t *testing.T) {
 	home.Run("..", claude, "plugin", "validate", "--strict", ".")
 }
 
+func TestThePluginInstallsFromTheMarketplace(t *testing.T) {
+	t.Parallel()
+	home, claude, repo := agent.NewHome(t), testenv.Program(t, "claude"), t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(repo, ".claude-plugin"), os.DirFS("../.claude-plugin")))
+	require.NoError(t, os.CopyFS(filepath.Join(repo, "plugin"), plugin.Files))
+	home.Run(home.Dir, claude, "plugin", "marketplace", "add", repo)
+	home.Run(home.Dir, claude, "plugin", "install", "brainmod@brainmod")
+
+	// This home has no brainmod, so the mod says how to get one and lets work go on.
+	work := t.TempDir()
+	terminal := home.Claude(work).Terminal(100)
+	terminal.See("unprotected", "is not installed", "go install")
+	terminal.Type("Write a file", agent.Write(filepath.Join(work, "a.ts"), "edited"))
+	require.Equal(t, 1, strings.Count(terminal.See(agent.Done), "Edits are not being checked"))
+	require.FileExists(t, filepath.Join(work, "a.ts"))
+}
+
 func TestTheModPassesItsOwnTests(t *testing.T) {
 	t.Parallel()
 	agent.NewHome(t).Run(checkout(t), testenv.Program(t, "claude"), "plugin", "test", ".")
@@ -57,8 +75,7 @@ func TestTheModTypeChecksAgainstTheHost(t *testing.T) {
 	home, dir := agent.NewHome(t), checkout(t)
 	tsc := tool(t, home, "tsc")
 	// Claude Code writes its type declarations only when it loads the folder interactively.
-	// This home has no brainmod either, which the person is told.
-	home.Claude(t.TempDir(), "--plugin-dir", dir).Terminal(100).See("unprotected", "is not installed", "go install")
+	home.Claude(t.TempDir(), "--plugin-dir", dir).Terminal(100)
 	testenv.Eventually(t, func(t require.TestingT) {
 		require.FileExists(t, filepath.Join(dir, ".claude-plugin", "types", "tsconfig.json"))
 	})

@@ -111,8 +111,20 @@ func (t *Terminal) Choose(label string) {
 	screen := t.See("❯ 1. ", ". "+label)
 	dialog := screen[strings.LastIndex(screen, "❯ 1. "):]
 	number := dialog[strings.Index(dialog, ". "+label)-1:][:1]
+	t.pressInDialog(number)
+}
+
+// Dismiss closes a dialog without an answer.
+func (t *Terminal) Dismiss() {
+	t.t.Helper()
+	t.See("Esc to cancel")
+	t.pressInDialog("Escape")
+}
+
+func (t *Terminal) pressInDialog(key string) {
+	t.t.Helper()
 	time.Sleep(time.Second) // a new dialog ignores keys at first
-	t.Press(number)
+	t.Press(key)
 }
 
 // Exit leaves Claude Code as a person does.
