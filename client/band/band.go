@@ -3,18 +3,15 @@ package band
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/rivo/uniseg"
 
 	"github.com/brainmod/brainmod/client/options"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
+// bandRows is how many sessions the band lists. The pane lists them all.
 const bandRows = 4
 
 // State is what one session knows. None of its text has been cleaned.
@@ -48,54 +45,61 @@ func Band(state State, columns int) []wire.Line {
 	if state.Mode == options.Off || state.Mode == options.Others && quiet {
 		return []wire.Line{}
 	}
-	rows := ordered(state.Others)
-	shown := rows[:min(len(rows), bandRows)]
-	lines := append([]wire.Line{headline(state)}, table(shown)...)
-	if more := len(rows) - len(shown); more > 0 {
-		lines = append(lines, wire.Line{{Text: fmt.Sprintf("  and %d more · /brain lists them", more), Tone: wire.Dim}})
+	rows, top := ordered(state.Others), headline(state)
+	if len(rows) > bandRows {
+		rows = rows[:bandRows]
+		if hinted := add(top, "/brain lists all", wire.Dim); width(hinted) <= columns {
+			top = hinted
+		}
 	}
-	return fit(lines, columns)
+	return fit(append([]wire.Line{top}, table(rows, columns)...), columns)
 }
 
 // Pane returns the lines of the /brain pane.
 func Pane(state State, columns int) []wire.Line {
-	lines := []wire.Line{headline(state)}
+	var lines []wire.Line
 	section := func(title, empty string, body []wire.Line) {
 		if len(body) == 0 {
-			body = []wire.Line{{{Text: "  " + empty, Tone: wire.Dim}}}
+			body = []wire.Line{{{Text: empty, Tone: wire.Dim}}}
 		}
-		lines = append(append(lines, wire.Line{}, wire.Line{{Text: title, Tone: wire.Strong}}), body...)
+		lines = slices.Concat(lines, []wire.Line{{}, {{Text: title, Tone: wire.Strong}}}, body)
 	}
-	section("My notes here", "None yet. Save one with /brain note <text>.", notes(state.MyNotes))
-	section("Recent team notes", "None yet. Share one with /brain promote <id>.", notes(state.TeamNotes))
-	section("Online", "No other agent is live.", table(ordered(state.Others)))
-	return fit(lines, columns)
+	section("My notes here", "None yet. Save one with /brain note <text>.", notes(state.MyNotes, state.Now))
+	section("Recent team notes", "None yet. Share one with /brain promote <id>.", notes(state.TeamNotes, state.Now))
+	section("Online", "No other agent is live.", table(ordered(state.Others), columns))
+	return fit(lines[1:], columns)
 }
 
+// headline puts the most urgent first, since a narrow screen cuts off its end.
 func headline(state State) wire.Line {
 	line := wire.Line{{Text: "brainmod", Tone: wire.Dim}}
-	add := func(words string, tone wire.Tone) {
-		line = append(line, wire.Span{Text: " · ", Tone: wire.Dim}, wire.Span{Text: words, Tone: tone})
-	}
-	if state.Unread > 0 {
-		add(text.Count(state.Unread, "unread message"), wire.Warn)
-	}
 	switch {
 	case state.Problem != "" && state.Link == wire.LinkOffline:
-		add("offline", wire.Bad)
-		add(text.Line(state.Problem), wire.Dim)
+		line = add(line, "offline", wire.Bad)
 	case state.Problem != "":
-		add("unprotected", wire.Bad)
-		add(text.Line(state.Problem), wire.Dim)
+		line = add(line, "unprotected", wire.Bad)
+	}
+	if state.Unread > 0 {
+		line = add(line, text.Count(state.Unread, "new message"), wire.Warn)
+	}
+	switch {
+	case state.Problem != "":
+		return add(line, text.Line(state.Problem), wire.Dim)
+	case state.Link == wire.LinkConnecting:
+		return add(line, "connecting…", wire.Dim)
 	case len(state.Others) == 0:
-		add("no other agents", wire.Dim)
+		line = add(line, "no other agents", wire.Dim)
 	default:
-		add(text.Count(len(state.Others), "other agent"), wire.Dim)
+		line = add(line, text.Count(len(state.Others), "other agent"), wire.Dim)
 	}
 	if state.Link == wire.LinkLocal {
-		add("this machine only", wire.Dim)
+		line = add(line, "this machine only", wire.Dim)
 	}
 	return line
+}
+
+func add(line wire.Line, words string, tone wire.Tone) wire.Line {
+	return slices.Concat(line, wire.Line{{Text: " · ", Tone: wire.Dim}, {Text: words, Tone: tone}})
 }
 
 // ordered puts what concerns this session first, and otherwise keeps rows still as statuses change.
@@ -114,48 +118,16 @@ func ordered(rows []Row) []Row {
 	})
 }
 
-func table(rows []Row) (lines []wire.Line) {
-	for _, row := range rows {
-		mark, who := wire.Span{Text: "● ", Tone: wire.Good}, text.Line(row.Login)
-		if row.Status == wire.StatusIdle {
-			mark = wire.Span{Text: "○ ", Tone: wire.Dim}
-		}
-		if row.Mine {
-			who = "you"
-		}
-		line := wire.Line{
-			mark, {Text: who, Tone: wire.Strong},
-			{Text: "  " + text.Line(row.Repo+" "+row.Branch), Tone: wire.Dim},
-			{Text: "  " + text.Line(row.Status+" "+row.Path)},
-		}
-		switch {
-		case len(row.Awaits) > 0:
-			line = append(line, wire.Span{Text: "  waits for " + text.Line(strings.Join(row.Awaits, ", ")), Tone: wire.Warn})
-		case len(row.Blocks) > 0:
-			line = append(line, wire.Span{Text: "  holds " + text.Line(strings.Join(row.Blocks, ", ")), Tone: wire.Warn})
-		case row.Holds > 0 && row.Here:
-			line = append(line, wire.Span{Text: "  holds " + text.Count(row.Holds, "file"), Tone: wire.Dim})
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func notes(all []wire.Note) (lines []wire.Line) {
+func notes(all []wire.Note, now time.Time) (lines []wire.Line) {
 	for _, note := range all {
-		lines = append(lines, wire.Line{{Text: "  " + note.ShortID() + "  ", Tone: wire.Dim}, {Text: text.Line(note.Text)}})
-	}
-	return lines
-}
-
-func fit(lines []wire.Line, columns int) []wire.Line {
-	for i, line := range lines {
-		room := columns
-		for j := range line {
-			line[j].Text = text.Fit(line[j].Text, room)
-			room -= uniseg.StringWidth(line[j].Text)
+		line := wire.Line{{Text: text.Line(note.ShortID()) + gap, Tone: wire.Dim}}
+		if note.Team != "" && note.Author != "" {
+			line = append(line, wire.Span{Text: text.Line(note.Author) + gap, Tone: wire.Dim})
 		}
-		lines[i] = line
+		if note.At(now).Stale {
+			line = append(line, wire.Span{Text: "stale" + gap, Tone: wire.Warn})
+		}
+		lines = append(lines, append(line, wire.Span{Text: text.Line(note.Text)}))
 	}
 	return lines
 }

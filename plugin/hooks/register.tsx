@@ -70,6 +70,7 @@ export const register: Register = (on, options) => {
   let session: Session | undefined
   let display: Display | undefined
   let typed = ''
+  let asked = ''
 
   on('session.start', async ($, e, next) => {
     session = new Session(hostOf($), options, !e.isInteractive && !(await canAsk($)))
@@ -116,6 +117,7 @@ export const register: Register = (on, options) => {
 
   on('tool.call', async ($, e, next) => {
     if (!session || next.origin.plugin === $.plugin.name) return next(e)
+    asked = ''
     const dir = await $.session.cwd() // a subagent may have its own
     if (e.tool === `mcp__${$.plugin.name}__${NOTE_TOOL.name}`) return saveNote(session, dir, e)
     return runTool(
@@ -127,12 +129,18 @@ export const register: Register = (on, options) => {
     )
   })
 
-  on('tool.check', async ($, e, next) => {
-    const result = await next(e)
-    if (result.decision === 'ask' && e.tool_use_id && next.origin.plugin !== $.plugin.name) {
-      void session?.send({ kind: 'asking', tool: e.tool, call: e.tool_use_id })
-    }
-    return result
+  // tool.check would say "ask" of every command that auto mode then approves by itself.
+  on('classic.PermissionRequest', (_, e, next) => {
+    asked = e.tool_name
+    void session?.send({ kind: 'asking', tool: asked })
+    return next(e)
+  })
+
+  // No event marks the end of a permission prompt, but a command that runs for long shows its progress.
+  on('ui.render', { component: 'ToolProgress' }, (_, e, next) => {
+    if (asked) void session?.send({ kind: 'running', tool: asked })
+    asked = ''
+    return next(e)
   })
 
   // The model reads a command's arguments, which may be an invite link. So they are set aside

@@ -7,7 +7,7 @@ import type { Event, EventKind, Verdict } from './wire'
 const PATIENCE_MS = 1200
 
 /** A start may launch the daemon, and an answer or a note may go to the server. */
-const LONGER_MS: Partial<Record<EventKind, number>> = { start: 3000, answer: 5000, note: 5000 }
+const LONGER_MS: Partial<Record<EventKind, number>> = { start: 3000, answer: 7000, note: 5000 }
 
 /** One Claude Code as the daemon knows it. Its events arrive in order, and none of them can fail the host. */
 export class Session {
@@ -75,8 +75,8 @@ export class Session {
   private async deliver(event: Event): Promise<Verdict> {
     // /clear and /resume change the host's id, and no event tells the new one.
     const hostId = await this.host.id()
-    if (this.hostId && this.hostId !== hostId && event.kind !== 'switch') await this.post({ kind: 'switch' }, hostId)
-    return this.post(event, hostId)
+    if (this.hostId && this.hostId !== hostId) await this.post({ kind: 'switch' }, hostId)
+    return event.kind === 'switch' ? {} : this.post(event, hostId)
   }
 
   private async post(event: Event, hostId: string): Promise<Verdict> {

@@ -7,6 +7,7 @@ export type EventKind =
   | 'tool'
   | 'answer'
   | 'asking'
+  | 'running'
   | 'done'
   | 'idle'
   | 'compact'
