@@ -3,6 +3,9 @@ package repobrain
 import (
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/brainmod/brainmod/internal/wire"
 )
 
 func lessons(blocks []block) []block {
@@ -24,7 +27,7 @@ func Remember(root, lesson, source string) (Added, error) {
 		return Added{}, err
 	}
 	// At the start of a bullet these would open a heading, a quote or a code block.
-	if strings.IndexAny(lesson, "#>~") == 0 || strings.HasPrefix(lesson, "```") {
+	if strings.IndexAny(lesson, "#>~") == 0 {
 		lesson = `\` + lesson
 	}
 	for _, b := range lessons(file.blocks) {
@@ -41,4 +44,24 @@ func sameLesson(saved, lesson string) bool {
 	rest, ok := strings.CutPrefix(strings.ToLower(saved), strings.TrimSuffix(strings.ToLower(lesson), "."))
 	rest = strings.TrimPrefix(rest, ".")
 	return ok && (rest == "" || strings.HasPrefix(rest, " (") && strings.HasSuffix(rest, ")"))
+}
+
+// LessonOf words a note as a lesson. A lesson has no area of its own, so the area leads its text.
+func LessonOf(note wire.Note) (string, error) {
+	switch {
+	case note.Confidence == wire.Deprecated:
+		return "", wire.Invalid("note %s is deprecated, so it would teach something that no longer holds", note.ShortID())
+	case note.Area != "":
+		return "In `" + note.Area + "`: " + note.Text, nil
+	}
+	return note.Text, nil
+}
+
+// SourceOf names a note as a lesson's source, for readers who cannot see the note.
+func SourceOf(note wire.Note) string {
+	source := "note " + note.ShortID()
+	if note.Author != "" {
+		source += " by " + note.Author
+	}
+	return strings.Join(append([]string{source, note.CreatedAt.Format(time.DateOnly)}, note.Links...), ", ")
 }

@@ -131,7 +131,7 @@ func writeInside(root, name string, flag int, data []byte) (err error) {
 }
 
 // importOrCode matches code spans, and outside them what Claude Code would read as an import.
-var importOrCode = pattern("`[^`]*`|(^|\\s)@[^\\s`]*[/.~\\\\][^\\s`]*[^\\s`.,;:)]")
+var importOrCode = pattern("`[^`]*`|(^|[^\\pL\\pN`/])@[^\\s`]*[/.~\\\\][^\\s`]*[^\\s`.,;:)*]")
 
 // oneLine makes a value safe to put on a line of a brain file, where it can start no entry, open
 // no comment, pull no other file into an agent's context and put no secret into git.
@@ -146,11 +146,15 @@ func oneLine(name, value string, required bool) (string, error) {
 		return "", err
 	}
 	value = strings.ReplaceAll(text.Line(value), "<!--", "&lt;!--")
+	// With backticks that do not pair up simply, what looks like a code span may not be one.
+	if strings.Count(value, "`")%2 == 1 || strings.Contains(value, "\\`") || strings.Contains(value, "``") {
+		value = strings.ReplaceAll(value, "`", "'")
+	}
 	return importOrCode().ReplaceAllStringFunc(value, func(match string) string {
 		if match[0] == '`' {
 			return match
 		}
-		space, mention, _ := strings.Cut(match, "@")
-		return space + "`@" + mention + "`"
+		before, mention, _ := strings.Cut(match, "@")
+		return before + "`@" + mention + "`"
 	}), nil
 }

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/brainmod/brainmod/client/daemon"
 	"github.com/brainmod/brainmod/client/repobrain"
 	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
@@ -46,6 +50,7 @@ func (c repoDecideCmd) Run(app *app) error {
 
 type repoRememberCmd struct {
 	Lesson []string `arg:"" optional:"" help:"What to do next time."`
+	Note   string   `placeholder:"ID" help:"Take the lesson from one of this repo's notes."`
 	Source string   `placeholder:"TEXT" help:"Where it was learnt, such as a pull request. Your git name and the date by default."`
 }
 
@@ -54,11 +59,58 @@ func (c repoRememberCmd) Run(app *app) error {
 	if err != nil {
 		return err
 	}
-	added, err := repobrain.Remember(root, strings.Join(c.Lesson, " "), app.sourceOr(c.Source, root))
+	lesson, source := strings.Join(c.Lesson, " "), c.Source
+	if c.Note != "" {
+		if lesson != "" {
+			return wire.Invalid("give a lesson or --note, not both")
+		}
+		note, err := app.noteHere(c.Note)
+		if err != nil {
+			return err
+		}
+		if lesson, err = repobrain.LessonOf(note); err != nil {
+			return err
+		}
+		if note.Stale {
+			app.warn("check that this still holds; the note is flagged stale: %s", text.Line(note.StaleReason))
+		}
+		source = cmp.Or(source, repobrain.SourceOf(note))
+	}
+	added, err := repobrain.Remember(root, lesson, app.sourceOr(source, root))
 	if err != nil {
 		return err
 	}
 	return app.sayAdded(added)
+}
+
+// noteHere finds a note by its id among this repo's alone: another repo's note is not for this one's git.
+func (a *app) noteHere(id string) (wire.Note, error) {
+	prefix, err := noterule.Prefix(id)
+	if err != nil {
+		return wire.Note{}, err
+	}
+	if _, err := a.repo(); err != nil {
+		return wire.Note{}, err
+	}
+	var found []wire.Note
+	for page := (wire.NotePage{Limit: 500}); ; {
+		list, err := callNotes[wire.NoteList](a, "list", daemon.NoteCall[wire.NotePage]{In: page})
+		if err != nil {
+			return wire.Note{}, err
+		}
+		for _, note := range list.Notes {
+			if strings.HasPrefix(note.ID, prefix) {
+				found = append(found, note)
+			}
+		}
+		if page.After = list.Next; page.After == "" {
+			break
+		}
+	}
+	if len(found) == 0 {
+		return wire.Note{}, wire.NotFound("this repo has no note %s; `brainmod list` shows its notes", prefix)
+	}
+	return noterule.One(prefix, found)
 }
 
 // sourceOr returns the source that was given, or else who is adding the entry, and when.
