@@ -51,6 +51,7 @@ type Server struct {
 	mux      *http.ServeMux
 	patterns []string
 	api      huma.API
+	metrics  metrics
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -60,6 +61,7 @@ type Server struct {
 // New opens the stores and starts the node's background work.
 func New(ctx context.Context, config Config) (*Server, error) {
 	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	config.Log = slog.New(requestLog{config.Log.Handler()})
 	stores, err := store.Open(ctx, config.Store)
 	if err != nil {
 		return nil, err
@@ -78,6 +80,7 @@ func (s *Server) mount(ctx context.Context) (err error) {
 	if s.changes, err = auth.NewChanges(ctx, s.stores.DB, s.bus); err != nil {
 		return err
 	}
+	s.mountMetrics()
 	s.mountAPI()
 	s.mountHealth()
 	for _, mount := range []func(context.Context) error{s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountMessages, s.mountAccount, s.mountPages} {
@@ -119,8 +122,6 @@ func (s *Server) handle(pattern string, handler http.Handler) {
 
 // Routes lists every route as "METHOD /path".
 func (s *Server) Routes() []string { return s.patterns }
-
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
 // Close closes the sockets, stops the workers and releases the stores.
 func (s *Server) Close() error {

@@ -14,8 +14,9 @@ import (
 )
 
 type serveCmd struct {
-	Listen string        `env:"BRAINMOD_LISTEN" default:"127.0.0.1:7420" help:"The address to listen on."`
-	Config server.Config `embed:""`
+	Listen        string        `env:"BRAINMOD_LISTEN" default:"127.0.0.1:7420" help:"The address to listen on."`
+	MetricsListen string        `env:"BRAINMOD_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
+	Config        server.Config `embed:""`
 }
 
 func (c serveCmd) Run(app *app) error {
@@ -32,6 +33,15 @@ func (c serveCmd) Run(app *app) error {
 		return err
 	}
 	defer node.Close()
+	if c.MetricsListen != "" {
+		private, err := net.Listen("tcp", c.MetricsListen)
+		if err != nil {
+			return fmt.Errorf("BRAINMOD_METRICS_LISTEN: %w", err)
+		}
+		metrics := &http.Server{Handler: node.Metrics(), ReadHeaderTimeout: 10 * time.Second}
+		defer metrics.Close()
+		go metrics.Serve(private) //nolint:errcheck // it ends with Close
+	}
 	fmt.Fprintln(app.stdout, "brainmod is serving", config.PublicURL)
 	if link, err := node.FirstLink(app.ctx); err != nil {
 		return err

@@ -1,0 +1,63 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+type requestIDKey struct{}
+
+// ServeHTTP names, answers, counts and logs a request. The log has its route and
+// never its path, which may hold an invite or a sign-in code.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	began, id := time.Now(), wire.NewID()
+	w.Header().Set("X-Request-Id", id)
+	r = r.WithContext(context.WithValue(r.Context(), requestIDKey{}, id))
+	answer := &recorder{ResponseWriter: w}
+
+	s.mux.ServeHTTP(answer, r)
+
+	route, status, took := cmp.Or(r.Pattern, "none"), cmp.Or(answer.status, http.StatusOK), time.Since(began)
+	s.metrics.request(route, status, took)
+	level := slog.LevelDebug
+	if status >= http.StatusBadRequest {
+		level = slog.LevelInfo
+	}
+	s.config.Log.LogAttrs(r.Context(), level, "request", slog.String("route", route), slog.Int("status", status), slog.Int64("ms", took.Milliseconds()))
+}
+
+// recorder notes an answer's status.
+type recorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController flush and hijack.
+func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+
+// requestLog adds the request's id to whatever is logged with its context.
+type requestLog struct{ slog.Handler }
+
+func (l requestLog) Handle(ctx context.Context, record slog.Record) error {
+	if id, ok := ctx.Value(requestIDKey{}).(string); ok {
+		record = record.Clone()
+		record.AddAttrs(slog.String("request", id))
+	}
+	return l.Handler.Handle(ctx, record)
+}
+
+func (l requestLog) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return requestLog{l.Handler.WithAttrs(attrs)}
+}
+
+func (l requestLog) WithGroup(name string) slog.Handler { return requestLog{l.Handler.WithGroup(name)} }
