@@ -1,0 +1,97 @@
+package setup_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/brainmod/brainmod/internal/testenv"
+	"github.com/brainmod/brainmod/internal/testenv/agent"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+// newcomer is an empty home with a repo, for the real agents. brainmod is not
+// on its PATH, so only what setup wrote can find it.
+type newcomer struct {
+	*agent.Home
+	binary, repo string
+}
+
+func newNewcomer(t *testing.T, programs ...string) newcomer {
+	for _, program := range programs {
+		testenv.Program(t, program)
+	}
+	n := newcomer{Home: agent.NewHome(t), binary: testenv.Binary(t)}
+	n.repo = filepath.Join(n.Dir, "api")
+	n.Run(n.Dir, "git", "init", "--quiet", n.repo)
+	t.Cleanup(func() { n.brainmod("daemon", "stop") })
+	return n
+}
+
+func (n newcomer) brainmod(args ...string) string { return n.Run(n.repo, n.binary, args...) }
+
+func (n newcomer) failingDoctor(t *testing.T) string {
+	out, err := n.Command(n.repo, n.binary, "doctor").Output()
+	require.Error(t, err, "%s", out)
+	return string(out)
+}
+
+func TestClaudeCodeLoadsTheModAfterSetupAndNotAfterRemove(t *testing.T) {
+	t.Parallel()
+	n := newNewcomer(t, "claude")
+	claude, version := n.Claude(n.repo), n.brainmod("version")
+	assert.Contains(t, n.brainmod("setup"), "install the mod")
+	assert.Contains(t, claude.Print("/brain version").Finish(), version)
+	assert.Regexp(t, `ok +claude +the mod is in`, n.brainmod("doctor"))
+
+	n.Run(n.repo, filepath.Join(n.Bin, "claude"), "plugin", "disable", "brainmod@skills-dir")
+	assert.Contains(t, n.failingDoctor(t), "the mod is disabled")
+	n.Run(n.repo, filepath.Join(n.Bin, "claude"), "plugin", "enable", "brainmod@skills-dir")
+
+	n.brainmod("setup", "--remove")
+	after := claude.Print("/brain version")
+	after.Wait()
+	assert.NotContains(t, after.Output(), version)
+}
+
+func TestClaudeCodesHooksAndCodexsHoldEachOther(t *testing.T) {
+	t.Parallel()
+	n := newNewcomer(t, "claude", "codex")
+	claude, codex := n.Claude(n.repo), n.Codex(n.repo)
+	n.brainmod("setup", "--hooks")
+	doctor := n.failingDoctor(t)
+	assert.Regexp(t, `ok +claude +the hooks`, doctor)
+	assert.Regexp(t, `fail +codex +Codex skips brainmod's hooks`, doctor)
+
+	path := func(name string) string { return filepath.Join(n.repo, name) }
+	codexIsDone, release := make(chan struct{}), make(chan struct{})
+	blocked := agent.Bash("echo claude > second.txt")
+	blocked.After = codexIsDone
+	running := claude.Print("go", agent.Write(path("first.txt"), "claude"), blocked, agent.Linger(release))
+	claude.Await(2)
+
+	other := codex.Exec("go", agent.Patch("*** Add File: free.txt\n+a\n*** Delete File: first.txt"),
+		agent.Patch("*** Add File: second.txt\n+codex"), agent.Linger(release))
+	assert.Contains(t, codex.Await(3), "file busy")
+	assert.FileExists(t, path("first.txt"))
+	assert.NoFileExists(t, path("free.txt"))
+
+	close(codexIsDone)
+	assert.Contains(t, claude.Await(3), "file busy")
+	second, err := os.ReadFile(path("second.txt"))
+	require.NoError(t, err)
+	assert.Equal(t, "codex\n", string(second))
+
+	// Only a run that is known to be headless follows this option.
+	n.brainmod("config", "holdModeHeadless", "warn")
+	n.Codex(n.repo).Exec("go", agent.Patch("*** Delete File: first.txt")).Finish()
+	assert.NoFileExists(t, path("first.txt"))
+
+	close(release)
+	running.Finish()
+	other.Finish()
+}
