@@ -77,6 +77,7 @@ func TestEachHostsEventsMeanTheSame(t *testing.T) {
 		{agents.Gemini, "AfterTool", `"tool_name":"replace","tool_input":{"file_path":"a.go"},"tool_response":{"error":{"message":"no"}}`,
 			wire.Event{Kind: wire.EventDone, Tool: "replace", Paths: []string{"a.go"}, Failed: true}},
 		{agents.Gemini, "Notification", `"notification_type":"ToolPermission"`, wire.Event{Kind: wire.EventAsking}},
+		{agents.Gemini, "PreCompress", `"trigger":"manual"`, wire.Event{Kind: wire.EventCompact}},
 		{agents.Cursor, "beforeSubmitPrompt", `"prompt":"hi"`, wire.Event{Kind: wire.EventTurn}},
 		{agents.Cursor, "preToolUse", `"tool_name":"Delete","tool_input":{"path":"a.go"}`,
 			wire.Event{Kind: wire.EventTool, Tool: "Delete", Paths: []string{"a.go"}}},
@@ -117,11 +118,18 @@ func TestAVerdictIsPutInEachHostsWords(t *testing.T) {
 	}
 }
 
-func TestClaudeCodesHookIsSilentWhenCursorRunsIt(t *testing.T) {
+func TestEventsThatMeanNothingAreNotSent(t *testing.T) {
 	t.Parallel()
-	event, answer := call(agents.Claude, fired(agents.Cursor, "Stop", ""), wire.Verdict{Notices: []string{"note"}})
-	assert.Zero(t, event)
-	assert.Empty(t, answer)
+	for input, agent := range map[string]agents.Agent{
+		fired(agents.Cursor, "Stop", ""):                                    agents.Claude,
+		fired(agents.Codex, "SomethingNew", ""):                             agents.Codex,
+		fired(agents.Gemini, "PreCompress", `"trigger":"auto"`):             agents.Gemini,
+		fired(agents.Gemini, "Notification", `"notification_type":"Other"`): agents.Gemini,
+	} {
+		event, answer := call(agent, input, wire.Verdict{Notices: []string{"note"}})
+		assert.Zero(t, event, input)
+		assert.Empty(t, answer, input)
+	}
 }
 
 func TestGarbageLetsTheEditThroughWithANotice(t *testing.T) {

@@ -31,6 +31,7 @@ type input struct {
 	Cursor       string   `json:"cursor_version"`
 	Background   bool     `json:"is_background_agent"`
 	Reason       string   `json:"reason"`
+	Trigger      string   `json:"trigger"`
 	Prompt       string   `json:"prompt"`
 	Notification string   `json:"notification_type"`
 	Tool         string   `json:"tool_name"`
@@ -72,8 +73,7 @@ func (a Agent) event(in input) (wire.Event, error) {
 		return wire.Event{}, errors.New("the hook's input has no hook_event_name")
 	}
 	m, known := a.moment(in.Event)
-	// Cursor also runs the hooks in Claude Code's settings, and has its own.
-	if !known || in.Cursor != "" && a != Cursor || in.Notification != "" && in.Notification != "ToolPermission" {
+	if !known || a.isNoise(in) {
 		return wire.Event{}, nil
 	}
 	event := wire.Event{
@@ -100,6 +100,20 @@ func (a Agent) event(in input) (wire.Event, error) {
 		return event, a.describeTool(in, &event)
 	}
 	return event, nil
+}
+
+func (a Agent) isNoise(in input) bool {
+	switch {
+	case in.Cursor != "":
+		// Cursor also runs the hooks in Claude Code's settings, and has its own.
+		return a != Cursor
+	case in.Event == "Notification":
+		return in.Notification != "ToolPermission"
+	case in.Event == "PreCompress":
+		// Gemini CLI fires this before every request, whether or not it then compresses.
+		return in.Trigger == "auto"
+	}
+	return false
 }
 
 func (in input) dir() string {

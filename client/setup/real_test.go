@@ -88,10 +88,37 @@ func TestClaudeCodesHooksAndCodexsHoldEachOther(t *testing.T) {
 
 	// Only a run that is known to be headless follows this option.
 	n.brainmod("config", "holdModeHeadless", "warn")
-	n.Codex(n.repo).Exec("go", agent.Patch("*** Delete File: first.txt")).Finish()
+	warned := n.Codex(n.repo)
+	warned.Exec("go", agent.Patch("*** Delete File: first.txt")).Finish()
+	assert.Contains(t, warned.Told(), "first.txt was changed")
 	assert.NoFileExists(t, path("first.txt"))
 
 	close(release)
 	running.Finish()
 	other.Finish()
+}
+
+func TestClaudeCodesHooksDrawTheBandAndKeepOneSessionAcrossClear(t *testing.T) {
+	t.Parallel()
+	n := newNewcomer(t, "claude", "tmux")
+	n.brainmod("setup", "claude", "--hooks")
+	file, release := filepath.Join(n.repo, "a.txt"), make(chan struct{})
+	other := n.Claude(n.repo)
+	running := other.Print("go", agent.Write(filepath.Join(n.repo, "held.txt"), "x"), agent.Linger(release))
+	other.Await(2)
+
+	// A watched session follows holdMode, so this must not let it through.
+	n.brainmod("config", "holdModeHeadless", "off")
+	terminal := n.Claude(n.repo).Terminal(100)
+	terminal.Type("go", agent.Write(file, "1"), agent.Bash("echo y > held.txt"))
+	t.Log(terminal.See("brainmod allow held.txt", agent.Done, "thinking"))
+	terminal.Type("/clear")
+	terminal.Lose(agent.Done)
+	terminal.Type("again", agent.Read(file), agent.Write(file, "2"))
+	t.Log(terminal.See(agent.Done))
+	content, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Equal(t, "2", string(content))
+	close(release)
+	running.Finish()
 }
