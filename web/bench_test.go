@@ -47,7 +47,7 @@ func BenchmarkPages(b *testing.B) {
 					b.ReportMetric(float64(first.Milliseconds()), "ms/first")
 				})
 			}
-			b.Run("board", func(b *testing.B) {
+			b.Run("board, shared by its viewers", func(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
 					viewer := withToken(b, node, browserToken(b, node, people[0])) // each has a budget

@@ -43,6 +43,17 @@ func TestTheBoardShowsHoldsWaitersAndWhoNeverConnected(t *testing.T) {
 	assert.NotContains(t, board, "dave", "he is in another of her teams")
 }
 
+func TestABoardDrawnForAMemberIsNotGivenToOneWhoWasRemoved(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t))
+	alice, bob := node.Person("alice"), node.Person("bob")
+	team := node.Team("core", alice, bob)
+	him, board := signedIn(t, node, bob), "/teams/"+team.ID+"/board"
+	require.Equal(t, http.StatusOK, him.get(board).status)
+	require.NoError(t, node.Teams.Remove(t.Context(), alice.Actor, team.ID, "bob"))
+	assert.Equal(t, http.StatusNotFound, him.get(board).status)
+}
+
 func TestBoardUpdatesHaveABudgetOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	node := testserver.Start(t, testenv.Embedded(t), func(c *server.Config) { c.Limits.Requests = 2 })

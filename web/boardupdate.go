@@ -1,42 +1,75 @@
 package web
 
 import (
+	"bytes"
 	"compress/gzip"
+	"context"
 	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"time"
 )
+
+// Every member sees the same board, so one drawing serves all who ask within this time.
+const boardLife = time.Second
+
+// A drawnBoard is ready to send. Whole pages are never compressed, since their
+// size would tell of the secrets in them; a board holds none.
+type drawnBoard struct {
+	version          string
+	html, compressed []byte
+}
 
 // boardUpdate answers board.js with the board alone, or with 304 if it is unchanged.
 func (s *Site) boardUpdate(v *visit) error {
-	page, err := s.loadTeam(v)
+	team, err := v.team()
 	if err != nil {
 		return err
 	}
-	live, err := s.loadBoard(v, page)
-	if err != nil {
-		return err
+	draw, shared := s.boards.LoadOrStore(team.ID, sync.OnceValues(func() (drawnBoard, error) { return s.drawBoard(*v) }))
+	drawn, err := draw.(func() (drawnBoard, error))()
+	if !shared {
+		time.AfterFunc(boardLife, func() { s.boards.Delete(team.ID) })
 	}
-	html, err := s.execute("team", "board", live)
 	if err != nil {
 		return err
 	}
 
-	version := `W/"` + digest([]byte(html)) + `"`
-	v.w.Header().Set("ETag", version)
-	if v.r.Header.Get("If-None-Match") == version {
+	v.w.Header().Set("ETag", drawn.version)
+	if v.r.Header.Get("If-None-Match") == drawn.version {
 		v.w.WriteHeader(http.StatusNotModified)
 		return nil
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	// Whole pages are not compressed: their size would tell of the secrets in them.
-	var body io.Writer = v.w
+	body := drawn.html
 	if strings.Contains(v.r.Header.Get("Accept-Encoding"), "gzip") {
 		v.w.Header().Set("Content-Encoding", "gzip")
-		compressed := gzip.NewWriter(v.w)
-		defer compressed.Close()
-		body = compressed
+		body = drawn.compressed
 	}
-	io.WriteString(body, html) //nolint:errcheck // the visitor left
+	v.w.Write(body) //nolint:errcheck // the visitor left
 	return nil
+}
+
+// drawBoard goes on if its visitor leaves, because others may be waiting for it.
+func (s *Site) drawBoard(v visit) (drawnBoard, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.ctx), pageTimeout)
+	defer cancel()
+	v.ctx = ctx
+	page, err := s.loadTeam(&v)
+	if err != nil {
+		return drawnBoard{}, err
+	}
+	if page.Board, err = s.loadBoard(&v, page); err != nil {
+		return drawnBoard{}, err
+	}
+	html, err := s.execute("team", "board", page.Board)
+	if err != nil {
+		return drawnBoard{}, err
+	}
+	var compressed bytes.Buffer
+	compressor := gzip.NewWriter(&compressed)
+	io.WriteString(compressor, html) //nolint:errcheck // Close reports it
+	err = compressor.Close()
+	return drawnBoard{version: `W/"` + digest([]byte(html)) + `"`, html: []byte(html), compressed: compressed.Bytes()}, err
 }

@@ -80,6 +80,13 @@ func TestTwoPeopleFormATeamAndARevokedMachineIsCutOff(t *testing.T) {
 	assert.EqualValues(t, wire.CloseRevoked, websocket.CloseStatus(err), err)
 	t.Logf("the socket on the other node closed %v after the click began", time.Since(pressed))
 	her.shows("main", "Access is revoked")
+
+	him.open(node.URL + "/")
+	him.press("Platform")
+	her.open(evaluate[string](him, "location.href"))
+	her.press("Remove @bob")
+	her.press("Remove")
+	him.shows("main", "you are not in it")
 }
 
 func deviceFlow(node *testserver.Node) *oauth2.Config {

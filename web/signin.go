@@ -17,6 +17,7 @@ func (v *visit) askToSignIn() error {
 		v.address = "/signin"
 	} else {
 		v.problem = ""
+		// Where it was a board's update that asked, the way back is its team's page.
 		v.setCookie(returnCookie, strings.TrimSuffix(v.r.URL.RequestURI(), "/board"), signInLife)
 	}
 	return v.render("signin", nil)

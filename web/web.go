@@ -44,6 +44,7 @@ type Site struct {
 	assets  map[string]string
 	pages   func() map[string]*template.Template
 	budget  *budget
+	boards  sync.Map // by team id, a func that gives its drawnBoard
 }
 
 // New returns the site. Its templates are parsed at the first visit.
