@@ -63,7 +63,7 @@ func (n *Notes) List(ctx context.Context, actor auth.Actor, in wire.NotePage) (w
 	and(filter.Kind != "", `n.kind = $%d`, filter.Kind)
 	and(filter.Tag != "", `replace(n.tags, $%d, '') <> n.tags`, ","+filter.Tag+",")
 	and(filter.Author != "", `p.login = $%d`, strings.ToLower(filter.Author))
-	and(filter.Stale, `n.check_from <= $%d`, n.now().UnixMilli())
+	and(filter.Stale, `n.check_from IS NOT NULL AND n.check_from <= $%d`, n.now().UnixMilli())
 	condition += fmt.Sprintf(` ORDER BY n.created_at DESC, n.id DESC LIMIT %d`, page.Limit+1)
 
 	var found []wire.Note
@@ -112,7 +112,10 @@ func (n *Notes) Activity(ctx context.Context, actor auth.Actor) ([]wire.NoteActi
 	}
 	return store.All(ctx, n.db, func(a *wire.NoteActivity) []any {
 		return []any{&a.Repo, &a.RepoName, &a.Author, &a.Notes, &a.Stale, store.Time(&a.LatestAt)}
-	}, `SELECT n.repo, max(n.repo_name), COALESCE(p.login, ''), count(*), count(*) FILTER (WHERE n.check_from <= $1), max(n.created_at)
-		FROM `+notesAndAuthors+` WHERE n.brain_id IN (`+strings.Join(places, ", ")+`)
+	}, `SELECT n.repo, max(n.name), COALESCE(p.login, ''), sum(n.total), sum(n.stale), max(n.latest) FROM (
+			SELECT repo, author_id, max(repo_name) AS name, count(*) AS total,
+				count(*) FILTER (WHERE check_from <= $1) AS stale, max(created_at) AS latest
+			FROM notes WHERE brain_id IN (`+strings.Join(places, ", ")+`) GROUP BY brain_id, repo, author_id
+		) n LEFT JOIN people p ON p.id = n.author_id
 		GROUP BY n.repo, p.login ORDER BY 6 DESC, 1, 3`, args...)
 }

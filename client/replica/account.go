@@ -51,7 +51,7 @@ func (r *Replica) Offer(ctx context.Context) (offer wire.NoteOffer, err error) {
 	if v.api == nil {
 		return offer, errSignedOut()
 	}
-	if err := r.lookAgain(ctx, `TRUE`); err != nil {
+	if _, err := r.lookAgain(ctx, `TRUE`); err != nil {
 		return offer, err
 	}
 	offer.Server = v.api.Server

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -39,29 +40,41 @@ func (w *write) see(ctx context.Context, repo workspace.Repo) error {
 		ON CONFLICT DO UPDATE SET shared = $3 WHERE shared <> $3`, repo.Key, repo.Root, repo.Shared(), repo.Local)
 }
 
-// See takes note of a checkout, and of whether it is private now.
+// See takes note of a checkout, and of whether its repo is private now.
 func (r *Replica) See(ctx context.Context, repo workspace.Repo) error {
-	return r.write(ctx, func(w *write) error { return w.see(ctx, repo) })
+	if err := r.write(ctx, func(w *write) error { return w.see(ctx, repo) }); err != nil || !repo.Shared() {
+		return err
+	}
+	// A private checkout that is gone must not speak for this one for ever.
+	gone, err := r.lookAgain(ctx, `repo = $1 AND NOT shared`, repo.Key)
+	for _, root := range gone {
+		err = cmp.Or(err, r.write(ctx, func(w *write) error {
+			return w.exec(ctx, `DELETE FROM checkouts WHERE repo = $1 AND root = $2`, repo.Key, root)
+		}))
+	}
+	return err
 }
 
 // lookAgain asks git whether the checkouts that meet a condition are private
-// now. One that is gone stays as it was.
-func (r *Replica) lookAgain(ctx context.Context, condition string, args ...any) error {
-	type checkout struct {
-		repo, root string
-		shared     bool
-	}
-	known, err := store.All(ctx, r.db, func(c *checkout) []any { return []any{&c.repo, &c.root, &c.shared} },
-		`SELECT repo, root, shared FROM checkouts WHERE NOT no_remote AND `+condition, args...)
-	for _, c := range known {
-		if repo, ok := r.ws.Repo(ctx, c.root); ok && repo.Key == c.repo && repo.Shared() != c.shared {
-			repo.Root = c.root
-			if err := r.See(ctx, repo); err != nil {
-				return err
-			}
+// now. It gives the roots of those that are gone, which stay as they were.
+func (r *Replica) lookAgain(ctx context.Context, condition string, args ...any) (gone []string, err error) {
+	known, err := store.All(ctx, r.db, func(c *workspace.Repo) []any { return []any{&c.Key, &c.Root, &c.Private} },
+		`SELECT repo, root, NOT shared FROM checkouts WHERE NOT no_remote AND `+condition, args...)
+	for _, was := range known {
+		switch now, ok := r.ws.Repo(ctx, was.Root); {
+		case !ok && exists(filepath.Join(was.Root, ".git")): // git failed, which tells nothing
+		case now.Key != was.Key || now.Root != was.Root:
+			gone = append(gone, was.Root)
+		case now.Private != was.Private:
+			err = cmp.Or(err, r.write(ctx, func(w *write) error { return w.see(ctx, now) }))
 		}
 	}
-	return err
+	return gone, err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // inRepo makes an absolute path relative to the top of the repo. One that is
@@ -76,7 +89,7 @@ func inRepo(repo workspace.Repo, path string) string {
 			return filepath.ToSlash(relative)
 		}
 	}
-	if _, err := os.Lstat(filepath.Join(repo.Root, path)); err == nil {
+	if exists(filepath.Join(repo.Root, path)) {
 		return path // such as /src, meant from the top of the repo
 	}
 	return "../" + filepath.Base(path)

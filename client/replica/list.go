@@ -23,7 +23,10 @@ func (r *Replica) List(ctx context.Context, in wire.NotePage) (wire.NoteList, er
 		return wire.NoteList{}, err
 	}
 	condition, args := visible+` AND (created_at, id) < ($3, $4)`, v.args(page.CreatedAt, page.ID)
-	if filter.Repo != "" {
+	switch {
+	case filter.Stale: // few enough that their own index beats the repo's
+		condition += ` AND check_from IS NOT NULL`
+	case filter.Repo != "":
 		condition, args = condition+` AND repo = $5`, append(args, filter.Repo)
 	}
 	var found []wire.Note
@@ -76,7 +79,7 @@ func (v view) cleanFilter(ctx context.Context, q store.Querier, filter wire.Note
 func (r *Replica) Recent(repoKey string, limit int) (mine, team []wire.Note) {
 	newest := func(personal bool) (notes []wire.Note) {
 		rows, err := r.current().read(r.life, r.db,
-			`repo = $3 AND (team = '') = $4 ORDER BY created_at DESC, id DESC LIMIT $5`, repoKey, personal, max(limit, 0))
+			`repo = $3 AND (team = '') = $4 ORDER BY created_at DESC LIMIT $5`, repoKey, personal, max(limit, 0))
 		r.report(err)
 		for _, found := range rows {
 			notes = append(notes, found.At(r.now()))

@@ -49,7 +49,7 @@ type batch struct {
 // nextBatch takes at most puts new notes. An edit waits for its note's put, and
 // everything waits until a server that started again has said what it has.
 func (r *Replica) nextBatch(ctx context.Context, account string, puts int) (next batch, err error) {
-	err = r.lookAgain(ctx, `repo IN (SELECT n.repo FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account)`)
+	_, err = r.lookAgain(ctx, `repo IN (SELECT n.repo FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account)`)
 	if err != nil {
 		return next, err
 	}

@@ -68,48 +68,6 @@ func notesOf(rows []row) []wire.Note {
 	return notes
 }
 
-// A write is one transaction, under a view that does not change meanwhile.
-type write struct {
-	view
-	*sql.Tx
-	changed []row // so that their indexes follow
-	reindex bool  // too much changed to list
-	queued  bool
-}
-
-func (r *Replica) write(ctx context.Context, change func(*write) error) error {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	w := &write{view: r.current()}
-	err := r.db.Tx(ctx, func(tx *sql.Tx) error {
-		w.Tx = tx
-		return change(w)
-	})
-	if err != nil {
-		return err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if w.reindex || w.account != r.view.account {
-		clear(r.indexes)
-	}
-	r.view = w.view
-	for _, changed := range w.changed {
-		if x := r.indexes[changed.Repo]; x != nil {
-			x.changed[changed.ID] = true
-		}
-	}
-	if w.queued {
-		r.Poke()
-	}
-	return nil
-}
-
-func (w *write) exec(ctx context.Context, statement string, args ...any) error {
-	_, err := w.ExecContext(ctx, statement, args...)
-	return err
-}
-
 // get gives the account's row with this id, forgotten or not, or nil.
 func (w *write) get(ctx context.Context, id string) (found *row, err error) {
 	err = eachRow(ctx, w, `id = $1 AND account = $2`, []any{id, w.account}, func(r row) bool {
@@ -130,11 +88,12 @@ func (w *write) store(ctx context.Context, r row) error {
 	}
 	w.changed = append(w.changed, r)
 	return w.exec(ctx, `
-		INSERT INTO notes (id, account, team, mine, promised_to, repo, area, is_glob, watched, fingerprint, created_at, body)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-		ON CONFLICT DO UPDATE SET mine = $4, repo = $6, area = $7, is_glob = $8, watched = $9, fingerprint = $10, created_at = $11, body = $12`,
+		INSERT INTO notes (id, account, team, mine, promised_to, repo, area, is_glob, watched, fingerprint, created_at, check_from, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		ON CONFLICT DO UPDATE SET mine = $4, repo = $6, area = $7, is_glob = $8, watched = $9,
+			fingerprint = $10, created_at = $11, check_from = $12, body = $13`,
 		r.ID, r.account, r.Team, r.mine, r.promisedTo, r.Repo, area, rank.IsGlob(area), len(r.Paths) > 0 && !r.Stale && trusted,
-		noterule.Fingerprint(r.Note), r.CreatedAt.UnixMilli(), string(body))
+		noterule.Fingerprint(r.Note), r.CreatedAt.UnixMilli(), noterule.NeedsCheckFrom(r.Note), string(body))
 }
 
 // drop removes a row and its changes, leaving the note free to come back.

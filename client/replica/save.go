@@ -31,10 +31,10 @@ func (r *Replica) Add(ctx context.Context, repo workspace.Repo, in wire.NewNote)
 	if err != nil {
 		return saved, err
 	}
+	if err := r.See(ctx, repo); err != nil {
+		return saved, err
+	}
 	err = r.write(ctx, func(w *write) error {
-		if err := w.see(ctx, repo); err != nil {
-			return err
-		}
 		saved, err = w.add(ctx, note, inTurn, func(row) bool { return true })
 		return err
 	})

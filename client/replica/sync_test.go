@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -275,4 +276,18 @@ func TestNotesOfPrivateReposAndThoseWithNoRemoteStayOnTheMachine(t *testing.T) {
 	m.agree(1)
 	m.sync()
 	require.Equal(t, []string{"no remote"}, textsOf(w.notesOf(ana)))
+}
+
+func TestAPrivateCloneKeepsItsRepoLocalOnlyWhileItExists(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ana := w.Person("ana")
+	m, private, other := w.machine(ana), newCheckout(t, "git@github.com:acme/api.git"), newCheckout(t, "https://github.com/acme/api")
+	require.NoError(t, m.ws.SetPrivate(t.Context(), private.dir, true))
+	require.NoError(t, m.See(t.Context(), m.repo(private)))
+	m.save(m.repo(other), wire.NewNote{Text: "while it exists"})
+	require.NoError(t, os.RemoveAll(private.dir))
+	m.save(m.repo(other), wire.NewNote{Text: "after it is gone"})
+	m.sync()
+	require.Equal(t, []string{"after it is gone"}, textsOf(w.notesOf(ana)))
 }

@@ -35,10 +35,10 @@ func (r *Replica) Import(ctx context.Context, here workspace.Repo, lines string)
 		}
 		notes = append(notes, note)
 	}
+	if err := r.See(ctx, here); err != nil {
+		return counts, err
+	}
 	err = r.write(ctx, func(w *write) error {
-		if err := w.see(ctx, here); err != nil {
-			return err
-		}
 		for _, note := range notes {
 			saved, err := w.add(ctx, note, backlog, func(r row) bool { return r.Team == "" })
 			switch {

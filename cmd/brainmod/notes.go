@@ -93,6 +93,8 @@ func (c noteCmd) Run(app *app) error {
 		return err
 	case saved.Existing:
 		return app.say(saved, "That is %s already, %s. `brainmod edit %[1]s` changes it.", saved.ShortID(), whereIs(saved.Note))
+	case saved.Author == "":
+		return app.say(saved, "Saved %s on this machine.", saved.ShortID())
 	}
 	return app.say(saved, "Saved %s.", saved.ShortID())
 }

@@ -8,10 +8,10 @@ func PickTeam(mine []Team, name string) (Team, error) {
 	name = strings.TrimSpace(name)
 	var matches []Team
 	for _, team := range mine {
-		if team.ID == name {
+		if team.ID == strings.TrimPrefix(name, "#") {
 			return team, nil
 		}
-		if name == "" || strings.EqualFold(team.Name, name) || strings.EqualFold("#"+team.Name, name) {
+		if name == "" || team.Tag() == (Team{Name: name}).Tag() {
 			matches = append(matches, team)
 		}
 	}

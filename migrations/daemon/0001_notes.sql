@@ -37,11 +37,14 @@ CREATE TABLE notes (
     watched     BOOLEAN NOT NULL DEFAULT FALSE, -- a commit could flag it
     fingerprint TEXT    NOT NULL DEFAULT '',
     created_at  BIGINT  NOT NULL DEFAULT 0,
+    check_from  BIGINT,                         -- when it needs checking again; NULL for never
     body        TEXT,
     PRIMARY KEY (id, account)
 );
 CREATE INDEX notes_by_repo ON notes (repo, created_at, id);
 CREATE INDEX notes_by_age ON notes (created_at, id);
+CREATE INDEX notes_by_side ON notes (repo, team = '', created_at);
+CREATE INDEX notes_to_check ON notes (created_at, id) WHERE check_from IS NOT NULL;
 CREATE INDEX notes_by_fingerprint ON notes (fingerprint);
 CREATE INDEX notes_by_area ON notes (repo, area, created_at) WHERE area <> '';
 CREATE INDEX notes_by_glob ON notes (repo, created_at) WHERE is_glob;

@@ -43,6 +43,8 @@ CREATE INDEX notes_by_age ON notes (brain_id, created_at, id);
 CREATE INDEX notes_by_repo ON notes (brain_id, repo, created_at, id);
 CREATE INDEX notes_by_fingerprint ON notes (fingerprint, brain_id);
 CREATE INDEX notes_by_prefix ON notes (brain_id, substr(id, 1, 4));
+CREATE INDEX notes_to_check ON notes (brain_id, created_at, id) WHERE check_from IS NOT NULL;
+CREATE INDEX notes_activity ON notes (brain_id, repo, author_id, repo_name, check_from, created_at);
 CREATE INDEX notes_by_author ON notes (author_id, signed);
 
 -- Ids that never become notes again: forgotten ones, and those that repeated
