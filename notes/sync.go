@@ -47,20 +47,14 @@ func (n *Notes) applyAll(ctx context.Context, actor auth.Actor, brains []brain, 
 			return nil, err
 		}
 	}
-	retryAfter := 0
 	for _, change := range in.Changes {
-		if change.Put != nil && retryAfter > 0 {
-			results = append(results, wire.NoteResult{RetryAfter: retryAfter})
-			continue
-		}
 		result, err := n.apply(ctx, actor, brains, change)
 		if err != nil {
 			switch problem, expected := wire.Public(err); {
 			case !expected:
 				return nil, err
 			case problem.Code == wire.CodeRateLimited:
-				retryAfter = max(problem.RetryAfter, 1)
-				result.RetryAfter = retryAfter
+				result.RetryAfter = max(problem.RetryAfter, 1)
 			default:
 				result.Refused = problem.Detail
 			}

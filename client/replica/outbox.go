@@ -46,37 +46,62 @@ type batch struct {
 	changes []wire.NoteChange
 }
 
-// nextBatch takes at most puts new notes. An edit waits for its note's put, and
-// everything waits until a server that started again has said what it has.
+// An entry is a row of the outbox with the JSON that it sends.
+type entry struct {
+	seq                int64
+	note, team, action string
+	content            []byte
+}
+
+// entries gives the account's that meet a condition, whose parameters start at $2.
+func (r *Replica) entries(ctx context.Context, account, condition string, args ...any) ([]entry, error) {
+	return store.All(ctx, r.db, func(e *entry) []any { return []any{&e.seq, &e.note, &e.team, &e.action, &e.content} }, `
+		SELECT o.seq, o.note, n.team, o.action, iif(o.action = 'put', n.body, o.edit)
+		FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account
+		WHERE o.account = $1 AND `+condition, append([]any{account}, args...)...)
+}
+
+// nextBatch takes at most puts new notes. Everything waits until a server that
+// started again has said what it has.
 func (r *Replica) nextBatch(ctx context.Context, account string, puts int) (next batch, err error) {
 	_, err = r.lookAgain(ctx, `repo IN (SELECT n.repo FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account)`)
 	if err != nil {
 		return next, err
 	}
-	type entry struct {
-		seq                int64
-		note, team, action string
-		content            []byte
+	front, err := r.entries(ctx, account, `o.refused = '' AND n.repo NOT IN `+unsharedRepos+`
+		AND NOT EXISTS (SELECT 1 FROM notes WHERE account = $1 AND unseen)
+		AND iif(o.action = 'put', $2,
+			NOT EXISTS (SELECT 1 FROM outbox p WHERE p.note = o.note AND p.account = $1 AND p.action = 'put'))
+		ORDER BY o.priority, o.seq LIMIT $3`, puts > 0, wire.MaxNoteChanges)
+	if err != nil {
+		return next, err
 	}
-	entries, err := store.All(ctx, r.db, func(e *entry) []any { return []any{&e.seq, &e.note, &e.team, &e.action, &e.content} }, `
-		SELECT o.seq, o.note, n.team, o.action, iif(o.action = 'put', n.body, o.edit)
-		FROM outbox o CROSS JOIN notes n ON n.id = o.note AND n.account = o.account
-		WHERE o.account = $1 AND o.refused = '' AND n.repo NOT IN `+unsharedRepos+`
-			AND NOT EXISTS (SELECT 1 FROM notes WHERE account = $1 AND unseen)
-			AND iif(o.action = 'put', $2,
-				NOT EXISTS (SELECT 1 FROM outbox p WHERE p.note = o.note AND p.account = $1 AND p.action = 'put'))
-		ORDER BY o.priority, o.seq LIMIT $3`, account, puts > 0, wire.MaxNoteChanges)
+	var chosen []entry
+	for _, e := range front {
+		if e.action != put {
+			chosen = append(chosen, e)
+		} else if puts--; puts >= 0 {
+			// A put already shows its note's edits. Sent any later, they could undo someone else's.
+			edits, err := r.entries(ctx, account, `o.note = $2 AND o.action = 'edit' ORDER BY o.seq`, e.note)
+			if err != nil {
+				return next, err
+			}
+			chosen = append(append(chosen, e), edits...)
+		}
+	}
+	return batchOf(chosen)
+}
+
+// batchOf takes as many entries as one sync can carry.
+func batchOf(entries []entry) (next batch, err error) {
 	size := 0
-	for _, e := range entries {
+	for _, e := range entries[:min(len(entries), wire.MaxNoteChanges)] {
 		if size += len(e.content); size > maxBatchBytes {
 			break
 		}
 		sent := wire.NoteChange{Note: e.note, Team: e.team}
 		switch e.action {
 		case put:
-			if puts--; puts < 0 {
-				continue
-			}
 			err = json.Unmarshal(e.content, &sent.Put)
 		case change:
 			err = json.Unmarshal(e.content, &sent.Edit)
@@ -86,7 +111,7 @@ func (r *Replica) nextBatch(ctx context.Context, account string, puts int) (next
 		}
 		next.seqs, next.changes = append(next.seqs, e.seq), append(next.changes, sent)
 	}
-	return next, err
+	return next, nil
 }
 
 // unsentEdits gives the edits of a note that the server has not answered, in order.

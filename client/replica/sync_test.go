@@ -159,6 +159,21 @@ func TestARetriedEditDoesNotUndoALaterOne(t *testing.T) {
 	require.Equal(t, []string{"third"}, textsOf(laptop.notes()))
 }
 
+func TestAnEditOfAnUnsentNoteDoesNotUndoALaterOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ana := w.Person("ana")
+	laptop, desktop := w.machine(ana), w.machine(ana)
+	id := laptop.note("first").ID
+	laptop.edit(id, wire.NoteEdit{Text: new("second")})
+	laptop.syncUnanswered()
+	desktop.sync()
+	desktop.edit(id, wire.NoteEdit{Text: new("third")})
+	desktop.sync()
+	laptop.sync()
+	require.Equal(t, []string{"third"}, textsOf(laptop.notes()))
+}
+
 func TestOneNoteSavedOnTwoMachinesBecomesOne(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
