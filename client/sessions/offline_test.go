@@ -1,0 +1,99 @@
+package sessions_test
+
+import (
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// gate is a proxy that can hang, as a frozen server does.
+type gate struct {
+	sync.RWMutex
+	url string
+}
+
+type gated struct {
+	io.Writer
+	*gate
+}
+
+func (g gated) Write(p []byte) (int, error) {
+	g.RLock()
+	defer g.RUnlock()
+	return g.Writer.Write(p)
+}
+
+func newGate(t *testing.T, server string) *gate {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	g := &gate{url: "http://" + listener.Addr().String()}
+	go func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			far, err := net.Dial("tcp", strings.TrimPrefix(server, "http://"))
+			if err != nil {
+				near.Close()
+				continue
+			}
+			relay := func(to, from net.Conn) {
+				_, _ = io.Copy(gated{to, g}, from)
+				to.Close()
+			}
+			go relay(near, far)
+			go relay(far, near)
+		}
+	}()
+	return g
+}
+
+func TestAHungServerLeavesTheLastRosterInChargeAndIsCaughtUp(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	proxy := newGate(t, w.node.URL)
+	w.bob.config.Patience = 50 * time.Millisecond
+	w.bob.restart()
+	w.bob.signIn(proxy.url, w.node.Person("bob").Token)
+	a, b := w.alice.hook(), w.bob.hook()
+	a.edit("a.go")
+	b.bandShows("1 file")
+
+	proxy.Lock()
+	busy(t, b.try("a.go"))
+	w.bob.reaches(wire.LinkOffline)
+	b.edit("b.go")
+	assert.Equal(t, 1, strings.Count(b.notices(), "Offline"))
+	proxy.Unlock()
+
+	w.bob.reaches(wire.LinkOnline)
+	w.seesFiles(t, 2)
+	busy(t, a.try("b.go"))
+	b.send(wire.EventIdle)
+	assert.Contains(t, b.notices(), "Back online")
+}
+
+func TestTheLastRosterIsBelievedForTwoMinutes(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	w.alice.hook().edit("a.go")
+	b := w.bob.hook()
+	b.bandShows("1 file")
+	w.node.Stop()
+	w.bob.reaches(wire.LinkOffline)
+
+	w.node.Clock.Advance(119 * time.Second)
+	busy(t, b.try("a.go"))
+	w.node.Clock.Advance(2 * time.Second)
+	b.edit("a.go")
+}
