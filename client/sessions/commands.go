@@ -23,6 +23,7 @@ type asker struct {
 
 // Unlocked.
 func (b *Sessions) identify(ctx context.Context, request wire.FileRequest) asker {
+	ctx = context.WithoutCancel(ctx) // a short wait must still find the repo
 	b.SyncSignIn()
 	var a asker
 	a.repo, _ = b.Workspace.Repo(ctx, request.Dir)
@@ -132,7 +133,7 @@ func (b *Sessions) bystander(ctx context.Context, dir string) *session {
 	s := newSession()
 	s.ID, s.Dir, s.Server = wire.NewID(), dir, b.Machine.Server
 	s.Public = s.ID
-	b.refresh(ctx, s)
+	b.refresh(context.WithoutCancel(ctx), s)
 	return s
 }
 

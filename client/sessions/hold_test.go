@@ -272,7 +272,7 @@ func TestAllowIsGoAnywayWhereThereIsNoDialog(t *testing.T) {
 
 func TestTheReposPolicyDecidesWhatHolds(t *testing.T) {
 	eachSetting(t, func(t *testing.T, first, second *machine, _ func(int)) {
-		write(t, second.dir, ".brainmod.toml", "\"gen/**\" = \"ignore\"\n")
+		write(t, second.dir, ".brainmod.toml", `ignore = ["gen/**"]`)
 		first.hook().edit("package-lock.json", "gen/x.go")
 		a := second.hook()
 		a.edit("package-lock.json", "gen/x.go")
