@@ -58,7 +58,9 @@ func (t *Teams) Create(ctx context.Context, actor auth.Actor, name string) (wire
 
 // CreateOnce is Create for a request that may be a retry.
 func (t *Teams) CreateOnce(ctx context.Context, actor auth.Actor, request wire.NewTeam) (wire.Team, error) {
-	team := wire.Team{ID: idFor(actor, request.ID), Name: strings.TrimSpace(request.Name), Role: wire.RoleOwner}
+	// A name is one line, wherever it is quoted.
+	name := strings.Join(strings.Fields(request.Name), " ")
+	team := wire.Team{ID: idFor(actor, request.ID), Name: name, Role: wire.RoleOwner}
 	if err := cmp.Or(actor.CanManageTeams(), text.Require("name", team.Name, maxName), text.Check("id", request.ID, maxID)); err != nil {
 		return wire.Team{}, err
 	}

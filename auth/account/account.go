@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
@@ -77,16 +78,18 @@ func (a Account) Delete(ctx context.Context, actor auth.Actor, confirm string) e
 	if login, _ := auth.ParseLogin(confirm); login != actor.Login {
 		return wire.Invalid("to delete the account, confirm with its login: %s", actor.Login)
 	}
-	err := a.Changes.Commit(ctx, func(tx *sql.Tx) ([]auth.Change, error) {
+	return a.Changes.Commit(ctx, func(tx *sql.Tx) ([]auth.Change, error) {
 		left, err := teams.LeaveAll(ctx, tx, actor.Person)
 		if err != nil {
 			return nil, err
 		}
+		// Here, because nothing can refuse any more, and until the commit teammates can still be told.
+		// If Redis fails, the sessions expire by themselves.
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_ = a.Presence.Forget(brief, actor)
+
 		ended, err := auth.Erase(ctx, tx, actor.Person)
 		return append(left, ended...), err
 	})
-	if err == nil {
-		_ = a.Presence.Forget(ctx, actor) // nobody can see the sessions now, and they expire by themselves
-	}
-	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -98,9 +97,7 @@ func (accountExportCmd) Run(app *app) error {
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(app.stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(export)
+	return printJSON(app.stdout, export, "  ")
 }
 
 type accountDeleteCmd struct {
