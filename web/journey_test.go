@@ -115,7 +115,7 @@ func startAgent(t *testing.T, node *testserver.Node, token, machine string) *web
 	options := &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}}
 	socket, _, err := websocket.Dial(t.Context(), node.URL+"/v1/live", options) //nolint:bodyclose // Dial closes it
 	require.NoError(t, err)
-	t.Cleanup(func() { socket.CloseNow() })
+	t.Cleanup(func() { _ = socket.CloseNow() })
 	session := wire.Session{ID: wire.NewID(), Heartbeat: wire.Heartbeat{Machine: machine, Repo: repo("acme/api", "main")}}
 	require.NoError(t, wsjson.Write(t.Context(), socket, wire.Up{Hello: &wire.Hello{Protocol: wire.Protocol}}))
 	require.NoError(t, wsjson.Write(t.Context(), socket, wire.Up{Session: &session}))

@@ -44,6 +44,15 @@ func TestANoteIsAddedEditedPromotedAndForgotten(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, her.get(path).status)
 }
 
+func TestANoteAddedToAKnownRepoShowsItsName(t *testing.T) {
+	t.Parallel()
+	node := testserver.Start(t, testenv.Embedded(t))
+	alice := node.Person("alice")
+	known := saveNote(t, node, alice.Actor, wire.NewNote{Text: "The first", Repo: "git@gitlab.com:acme/shop.git"})
+	list := signedIn(t, node, alice).submit("/notes", "text", "The second", "repo", known.Repo)
+	assert.Contains(t, list.text(), known.RepoName+" The second")
+}
+
 func TestARefusedNoteNamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	node := testserver.Start(t, testenv.Embedded(t))
