@@ -191,10 +191,14 @@ func (s *Socket) Roster() map[string]Seen {
 	return roster
 }
 
-// Sees waits until the roster is exactly this.
-func (s *Socket) Sees(want map[string]Seen) {
+// Sees waits until the roster is exactly this, leaving aside the named sessions.
+func (s *Socket) Sees(want map[string]Seen, aside ...string) {
 	s.t.Helper()
-	testenv.Eventually(s.t, func(t require.TestingT) { require.Equal(t, want, s.Roster()) })
+	testenv.Eventually(s.t, func(t require.TestingT) {
+		roster := s.Roster()
+		maps.DeleteFunc(roster, func(name string, _ Seen) bool { return slices.Contains(aside, name) })
+		require.Equal(t, want, roster)
+	})
 }
 
 // Closed waits for the server to close the socket, and returns its code, or -1 if it gave none.
