@@ -11,9 +11,8 @@ import (
 
 const (
 	// batchEvery is the pause after a batch. A change that follows a quiet spell is written at once.
-	batchEvery   = 100 * time.Millisecond
-	batchTimeout = 2 * time.Second
-	retryEvery   = time.Second
+	batchEvery = 100 * time.Millisecond
+	retryEvery = time.Second
 	// writesPerBatch keeps claims from waiting long for Redis.
 	writesPerBatch = 500
 )
@@ -111,7 +110,7 @@ func (p *Presence) store(ctx context.Context, writes []write) error {
 		keys = append(keys, DataKey(w.person))
 		args = append(args, w.lease.id, w.deadline, w.lease.writer, w.document)
 	}
-	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	ctx, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	answers, err := p.scripts.batch.Run(ctx, p.redis, keys, args...).Text()
 	if err == nil {
@@ -142,7 +141,7 @@ func (p *Presence) settle(writes []write, answers string) {
 		}
 	}
 	for feed := range asked {
-		feed.tell(wire.Down{Resend: true})
+		feed.askAgain()
 	}
 	if len(events) > 0 {
 		p.bus.Publish(events...)

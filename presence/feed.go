@@ -27,6 +27,7 @@ type lease struct {
 	document   []byte // not stored yet
 	queued     bool
 	void       bool
+	doubted    bool // Redis may have lost it, so its next report is stored at once
 }
 
 // Feed starts a feed for the named socket. tell must not block or use the feed.
@@ -103,6 +104,20 @@ func (f *Feed) End(ctx context.Context, id string) error {
 	return err
 }
 
+// AskAgain has the client send all its sessions and touches again.
+func (f *Feed) AskAgain() {
+	f.presence.mu.Lock()
+	defer f.presence.mu.Unlock()
+	f.askAgain()
+}
+
+func (f *Feed) askAgain() {
+	for _, l := range f.leases {
+		l.doubted = true
+	}
+	f.tell(wire.Down{Resend: true})
+}
+
 // Has reports whether the feed keeps this session alive.
 func (f *Feed) Has(id string) bool {
 	f.presence.mu.Lock()
@@ -114,11 +129,12 @@ func (f *Feed) queue(id string, document []byte) bool {
 	f.presence.mu.Lock()
 	defer f.presence.mu.Unlock()
 	l := f.find(id)
-	if l != nil {
-		l.document = document
-		f.presence.enqueue(l)
+	if l == nil || l.doubted {
+		return false
 	}
-	return l != nil
+	l.document = document
+	f.presence.enqueue(l)
+	return true
 }
 
 func (f *Feed) add(l *lease) {
@@ -127,7 +143,7 @@ func (f *Feed) add(l *lease) {
 	// Redis allows no more, so some have expired, and a client that never beats would not find out.
 	if len(f.leases) >= wire.MaxSessions {
 		f.remove(slices.MinFunc(f.leases, func(a, b *lease) int { return int(a.deadline - b.deadline) }))
-		f.tell(wire.Down{Resend: true})
+		f.askAgain()
 	}
 	f.leases = append(f.leases, l)
 }
@@ -146,7 +162,7 @@ func (f *Feed) drop(id string) bool {
 // restarted learns that a script had to start a session. If the feed had reported it, Redis lost it.
 func (f *Feed) restarted(id string) {
 	if f.drop(id) {
-		f.tell(wire.Down{Resend: true})
+		f.AskAgain()
 	}
 }
 

@@ -17,6 +17,7 @@ const (
 	epochKey = "brainmod:epoch"
 	// maxRemembered bounds a person's sessions, live or over. The longest over makes room.
 	maxRemembered = 1000
+	scriptTimeout = 5 * time.Second
 	// announceRetry is how long an ending waits for the node that should announce it.
 	announceRetry = 5 * time.Second
 )
@@ -77,6 +78,8 @@ func (p *Presence) Do(ctx context.Context, caller Caller, call Call) (answer []a
 	}
 	keys := append(appendKeys([]string{dueKey}, caller.Person), call.Keys...)
 	args := append([]any{call.Now.UnixMilli(), caller.Person, id, encodeDocument(caller, call.Session)}, call.Args...)
+	ctx, cancel := context.WithTimeout(ctx, scriptTimeout)
+	defer cancel()
 	answer, err = call.Script.Run(ctx, p.redis, keys, args...).Slice()
 	if err != nil {
 		return nil, false, err

@@ -19,6 +19,8 @@ const (
 	// While the database is down a claim waits this long for it, once every checkRetry, and then goes on as before.
 	checkTimeout = 300 * time.Millisecond
 	checkRetry   = 5 * time.Second
+	// storeTimeout bounds the waits that hold up no claim.
+	storeTimeout = 5 * time.Second
 	// Within settleAfter every node has seen a change, even if the bus lost word of it.
 	settleAfter = 3 * time.Second
 )

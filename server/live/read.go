@@ -24,9 +24,6 @@ const (
 	bytesPerCost    = 2 << 10
 )
 
-// storeTimeout bounds a frame's wait for Redis.
-const storeTimeout = 2 * time.Second
-
 func (s *socket) read() {
 	var frame io.Reader
 	var err error
@@ -122,14 +119,7 @@ func (s *socket) handle(up *wire.Up) (*wire.Grant, error) {
 	if s.closed.Load() {
 		return nil, nil
 	}
-	wait := up.Seq != 0
-	// Most frames only join a batch, and a context's timer would cost as much as they do.
-	ctx := context.Background()
-	if wait || up.Touches != nil || up.Claim != nil || up.End != "" || up.Session != nil && (len(up.Session.Files) > 0 || !s.feed.Has(up.Session.ID)) {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, storeTimeout)
-		defer cancel()
-	}
+	ctx, wait := context.Background(), up.Seq != 0
 	switch {
 	case up.Hello != nil:
 		return nil, wire.Invalid("hello comes only once")

@@ -104,7 +104,7 @@ func (h *Hub) repairLoop(ctx context.Context) {
 func (h *Hub) askForEverything(ctx context.Context) {
 	for group := range slices.Chunk(h.all(), repairGroup) {
 		for _, s := range group {
-			s.tell(wire.Down{Resend: true})
+			s.feed.AskAgain()
 			s.needsRoster.Store(true)
 		}
 		sleep(ctx, repairPause)
@@ -128,7 +128,7 @@ func (h *Hub) resyncNeedy(ctx context.Context) {
 func (h *Hub) patrolLoop(ctx context.Context) {
 	for sleep(ctx, patrolEvery) {
 		for _, s := range h.patrol() {
-			s.tell(wire.Down{Resend: true})
+			s.feed.AskAgain()
 		}
 	}
 }
