@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/brainmod/brainmod/internal/testenv"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+const (
+	claimRounds = 1500
+	// claimPause keeps each server idle between claims, as it is between one agent's edits.
+	claimPause = 2 * time.Millisecond
+)
+
+// echoCmd is the floor under a claim: a WebSocket echo that runs one empty script.
+type echoCmd struct {
+	Listen string `arg:""`
+	Redis  string `arg:""`
+}
+
+func (c echoCmd) Run() error {
+	ctx, client, script := context.Background(), redis.NewClient(&redis.Options{Addr: c.Redis, Protocol: 2}), redis.NewScript("return 1")
+	return http.ListenAndServe(c.Listen, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, nil)
+		for err == nil {
+			var frame []byte
+			if _, frame, err = conn.Read(ctx); err == nil {
+				err = script.Run(ctx, client, nil).Err()
+			}
+			if err == nil {
+				err = conn.Write(ctx, websocket.MessageText, frame)
+			}
+		}
+	}))
+}
+
+// claims are median round trips, in microseconds.
+type claims struct {
+	Echo          float64 `json:"echo_us"`
+	Alone         float64 `json:"alone_us"`
+	WithStrangers float64 `json:"with_strangers_us"`
+	Strangers     int     `json:"strangers"`
+	InLargeTeam   float64 `json:"in_team_of_500_us"`
+}
+
+// timeClaims takes turns among the servers, so that a noisy moment falls on all of them.
+// Each claim is of a file that no teammate, and every stranger, has touched.
+func timeClaims(s *scope, b brainmod, team, strangers, largeTeam []*person) (c claims) {
+	s.nested(func(s *scope) {
+		s.Logf("claims: alone, among %d strangers, and in a team of %d", len(strangers), len(largeTeam))
+		trials := []func(string) time.Duration{echoTrial(s), claimTrial(s, b, team, nil), claimTrial(s, b, team, strangers), claimTrial(s, b, largeTeam, nil)}
+		times := make([][]time.Duration, len(trials))
+		for round := range claimRounds {
+			for i, trial := range trials {
+				pause(s, claimPause)
+				times[i] = append(times[i], trial(commonFile(round%wire.HeartbeatFiles)))
+			}
+		}
+		c = claims{micros(median(times[0])), micros(median(times[1])), micros(median(times[2])), len(strangers), micros(median(times[3]))}
+	})
+	return c
+}
+
+func echoTrial(s *scope) func(string) time.Duration {
+	program, err := os.Executable()
+	s.check(err)
+	address := testenv.Address(s)
+	serve(s, address, nil, program, "echo", address, testenv.StartRedis(s).Address)
+	echo, err := dial(s.ctx, "ws://"+address, websocket.MessageText, nil)
+	s.check(err)
+	return func(hash string) time.Duration {
+		return roundTrip(s, echo, claimOf("0123456789abcdef", hash), func() error {
+			_, err := echo.next(context.Background())
+			return err
+		})
+	}
+}
+
+func claimTrial(s *scope, b brainmod, team, strangers []*person) func(string) time.Duration {
+	target, addresses := b.start(s, 1)
+	gather(s, target, strangers)
+	release := func(session string, hashes ...string) wire.Up {
+		touches := &wire.Touches{Session: session}
+		for _, hash := range hashes {
+			touches.Files = append(touches.Files, wire.Touch{Repo: repo, Hash: hash, Released: true})
+		}
+		return wire.Up{Seq: 3, Touches: touches}
+	}
+	var common []string
+	for _, touch := range startingFiles() {
+		common = append(common, touch.Hash)
+	}
+	for i, mate := range gather(s, target, team[1:]).links {
+		s.check(mate.(brainmodLink).send(release(sessionOf(team[i+1], 0, "").ID, common...)))
+	}
+	claimant, err := joinBrainmod(s.ctx, addresses[0], team[0])
+	s.check(err)
+	session := sessionOf(team[0], 0, "").ID
+	await := func() error { return claimant.awaitReply(context.Background()) }
+	roundTrip(s, claimant.socket, release(session, common...), await)
+	pause(s, promptly)
+	return func(hash string) time.Duration {
+		took := roundTrip(s, claimant.socket, claimOf(session, hash), await)
+		roundTrip(s, claimant.socket, release(session, hash), await)
+		return took
+	}
+}
+
+func roundTrip(s *scope, on *socket, up wire.Up, await func() error) time.Duration {
+	frame, err := json.Marshal(up)
+	s.check(err)
+	started := time.Now()
+	s.check(on.write(frame))
+	s.check(await())
+	return time.Since(started)
+}
