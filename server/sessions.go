@@ -15,7 +15,7 @@ import (
 func (s *Server) mountSessions(ctx context.Context) error {
 	s.Presence = presence.New(s.stores.Redis, s.Teams, s.bus, s.config.Now, s.config.Log)
 	s.Holds = hold.New(s.Presence, s.config.Now)
-	hub := live.New(live.Config{
+	s.Live = live.New(live.Config{
 		Accounts: s.Accounts, Changes: s.changes, Presence: s.Presence, Holds: s.Holds, Bus: s.bus, Now: s.config.Now, Log: s.config.Log,
 	})
 	// The first sweep learns what Redis holds now, so that the next can tell if it is lost.
@@ -23,7 +23,7 @@ func (s *Server) mountSessions(ctx context.Context) error {
 		return err
 	}
 	s.work(s.Presence.Run)
-	s.work(hub.Run)
+	s.work(s.Live.Run)
 	s.every(time.Second, "sweep sessions", s.Presence.Sweep)
 
 	s.handle("GET /v1/live", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -32,7 +32,7 @@ func (s *Server) mountSessions(ctx context.Context) error {
 		r = r.WithContext(ctx)
 		actor, err := s.admit(r)
 		if err == nil {
-			err = hub.Accept(w, r, actor)
+			err = s.Live.Accept(w, r, actor)
 		}
 		if err != nil {
 			s.fail(w, r, err)
