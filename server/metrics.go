@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+	"net"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -20,11 +22,18 @@ type metrics struct {
 	seconds  *prometheus.HistogramVec
 }
 
-// Metrics serves Prometheus's format at /metrics. It asks for no token, so give it a listener of its own.
-func (s *Server) Metrics() http.Handler {
+// ServeMetrics answers /metrics on listener, in the background, until Close. It asks for no token.
+func (s *Server) ServeMetrics(listener net.Listener) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
-	return mux
+	front := s.newFront(mux)
+	front.ConnState = nil // a flood must not hide its own figures
+	s.work(func(ctx context.Context) {
+		context.AfterFunc(ctx, func() { front.Close() })
+		if err := front.Serve(listener); ctx.Err() == nil {
+			s.config.Log.Error("metrics are no longer served", "error", err)
+		}
+	})
 }
 
 func (s *Server) mountMetrics() {
@@ -45,6 +54,8 @@ func (s *Server) mountMetrics() {
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		collectors.NewDBStatsCollector(s.stores.DB.DB, "brainmod"),
 		gauge("brainmod_build_info", "The running version.", prometheus.Labels{"version": build.Version()}, func() int { return 1 }),
+		gauge("brainmod_connections", "Open connections, apart from live sockets.", nil, s.crowd.size),
+		counter("brainmod_connections_displaced_total", "Connections closed to make room.", nil, s.crowd.displaced.Load),
 		gauge("brainmod_sockets", "Open live sockets.", nil, func() int { return s.Live.Stats().Sockets }),
 		counter("brainmod_sockets_dropped_total", "Sockets closed for not reading.", nil, func() uint64 { return s.Live.Stats().Dropped }),
 		counter("brainmod_frames_throttled_total", "Frames over their person's budget.", nil, func() uint64 { return s.Live.Stats().Throttled }),

@@ -5,6 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/brainmod/brainmod/internal/wire"
@@ -18,6 +20,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	began, id := time.Now(), wire.NewID()
 	w.Header().Set("X-Request-Id", id)
 	r = r.WithContext(context.WithValue(r.Context(), requestIDKey{}, id))
+	if caller, ok := forwardedFor(r.Header.Values(s.config.ProxyHeader)); ok {
+		r.RemoteAddr = netip.AddrPortFrom(caller, 0).String()
+	}
 	answer := &recorder{ResponseWriter: w}
 
 	s.mux.ServeHTTP(answer, r)
@@ -29,6 +34,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		level = slog.LevelInfo
 	}
 	s.config.Log.LogAttrs(r.Context(), level, "request", slog.String("route", route), slog.Int("status", status), slog.Int64("ms", took.Milliseconds()))
+}
+
+// forwardedFor returns the last address in a proxy's header. Any before it came from the caller.
+func forwardedFor(values []string) (netip.Addr, bool) {
+	if len(values) == 0 {
+		return netip.Addr{}, false
+	}
+	line := values[len(values)-1]
+	last := strings.TrimSpace(line[strings.LastIndexByte(line, ',')+1:])
+	address, err := netip.ParseAddr(last)
+	if err != nil {
+		withPort, _ := netip.ParseAddrPort(last)
+		address = withPort.Addr()
+	}
+	return address.WithZone(""), address.IsValid()
 }
 
 // recorder notes an answer's status.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -21,17 +21,6 @@ import (
 	"github.com/brainmod/brainmod/server/live"
 	"github.com/brainmod/brainmod/teams"
 )
-
-// Config is what an operator sets.
-type Config struct {
-	PublicURL string       `env:"BRAINMOD_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach this server (default: the one it listens on)."`
-	Store     store.Config `embed:""`
-	SignIn    SignInConfig `embed:""`
-	Limits    quota.Limits `embed:"" prefix:"limit-"`
-
-	Now func() time.Time `kong:"-"`
-	Log *slog.Logger     `kong:"-"`
-}
 
 // Server is one node. Any number can share one Postgres and one Redis.
 type Server struct {
@@ -52,6 +41,8 @@ type Server struct {
 	patterns []string
 	api      huma.API
 	metrics  metrics
+	crowd    *crowd
+	draining atomic.Bool
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -60,13 +51,15 @@ type Server struct {
 
 // New opens the stores and starts the node's background work.
 func New(ctx context.Context, config Config) (*Server, error) {
-	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	if err := config.check(); err != nil {
+		return nil, err
+	}
 	config.Log = slog.New(requestLog{config.Log.Handler()})
 	stores, err := store.Open(ctx, config.Store)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, stores: stores, bus: bus.New(stores.Redis, config.Log), mux: http.NewServeMux()}
+	s := &Server{config: config, stores: stores, bus: bus.New(stores.Redis, config.Log), mux: http.NewServeMux(), crowd: newCrowd(config.MaxConnections)}
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.mount(ctx); err != nil {
 		s.Close()
@@ -83,7 +76,7 @@ func (s *Server) mount(ctx context.Context) (err error) {
 	s.mountMetrics()
 	s.mountAPI()
 	s.mountHealth()
-	for _, mount := range []func(context.Context) error{s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountMessages, s.mountAccount, s.mountPages} {
+	for _, mount := range []func(context.Context) error{s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountMessages, s.mountAccount, s.mountPages, s.mountDownloads} {
 		if err := mount(ctx); err != nil {
 			return err
 		}

@@ -1,63 +1,81 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
+	"strings"
 	"time"
 
+	"github.com/brainmod/brainmod/internal/build"
+	"github.com/brainmod/brainmod/internal/store"
 	"github.com/brainmod/brainmod/server"
 )
 
 type serveCmd struct {
-	Listen        string        `env:"BRAINMOD_LISTEN" default:"127.0.0.1:7420" help:"The address to listen on."`
-	MetricsListen string        `env:"BRAINMOD_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
-	Config        server.Config `embed:""`
+	Listen string        `env:"BRAINMOD_LISTEN" default:"127.0.0.1:7420" help:"The address to listen on."`
+	Config server.Config `embed:""`
+
+	MetricsListen string     `env:"BRAINMOD_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
+	LogLevel      slog.Level `env:"BRAINMOD_LOG_LEVEL" default:"info" help:"debug, which logs every request; info, warn or error."`
+	LogJSON       bool       `env:"BRAINMOD_LOG_JSON" help:"Log JSON in place of key=value."`
 }
 
 func (c serveCmd) Run(app *app) error {
-	listener, err := net.Listen("tcp", c.Listen)
+	listener, err := listen("BRAINMOD_LISTEN", c.Listen)
 	if err != nil {
-		return fmt.Errorf("BRAINMOD_LISTEN: %w", err)
+		return err
 	}
 	defer listener.Close()
 	config := c.Config
-	config.PublicURL = cmp.Or(config.PublicURL, "http://"+listener.Addr().String())
-	config.Now, config.Log = time.Now, slog.New(slog.NewTextHandler(app.stderr, nil))
+	if config.PublicURL == "" {
+		if listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
+			return errors.New("BRAINMOD_LISTEN is every interface, so set BRAINMOD_PUBLIC_URL to the address that people will use")
+		}
+		config.PublicURL = "http://" + listener.Addr().String()
+	}
+	config.Now, config.Log = time.Now, c.logger(app)
+	store.LogRedisTo(config.Log)
 	node, err := server.New(app.ctx, config)
 	if err != nil {
 		return err
 	}
 	defer node.Close()
 	if c.MetricsListen != "" {
-		private, err := net.Listen("tcp", c.MetricsListen)
+		private, err := listen("BRAINMOD_METRICS_LISTEN", c.MetricsListen)
 		if err != nil {
-			return fmt.Errorf("BRAINMOD_METRICS_LISTEN: %w", err)
+			return err
 		}
-		metrics := &http.Server{Handler: node.Metrics(), ReadHeaderTimeout: 10 * time.Second}
-		defer metrics.Close()
-		go metrics.Serve(private) //nolint:errcheck // it ends with Close
+		node.ServeMetrics(private)
 	}
-	fmt.Fprintln(app.stdout, "brainmod is serving", config.PublicURL)
+
+	config.Log.Info("serving", "version", build.Version(), "listen", listener.Addr().String())
+	fmt.Fprintln(app.stdout, "brainmod is serving", node.PublicURL())
 	if link, err := node.FirstLink(app.ctx); err != nil {
 		return err
 	} else if link != "" {
 		fmt.Fprintln(app.stdout, "Sign in within 15 minutes, once, at", link)
 	}
+	return node.Serve(app.ctx, listener)
+}
 
-	front := &http.Server{Handler: node, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- front.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-app.ctx.Done():
+func (c serveCmd) logger(app *app) *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogJSON {
+		return slog.New(slog.NewJSONHandler(app.stderr, options))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Second)
-	defer cancel()
-	return errors.Join(front.Shutdown(ctx), front.Close())
+	return slog.New(slog.NewTextHandler(app.stderr, options))
+}
+
+func listen(variable, address string) (net.Listener, error) {
+	// To net.Listen, no address means any port on every interface.
+	if address = strings.TrimSpace(address); address == "" {
+		return nil, fmt.Errorf("%s is empty; expected HOST:PORT", variable)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", variable, err)
+	}
+	return listener, nil
 }

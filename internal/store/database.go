@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -38,26 +39,35 @@ func OpenSQLite(ctx context.Context, path string, schema fs.FS) (*DB, error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close()
 	}
-	address := url.URL{Path: filepath.ToSlash(path)}
-	db, err := sql.Open("sqlite", "file:"+address.EscapedPath()+"?"+sqliteSettings)
+	db, err := sql.Open("sqlite", sqliteURL(path, sqliteSettings))
 	if err != nil {
 		return nil, err
 	}
 	if err := migrate(ctx, db, goose.DialectSQLite3, schema); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
-	return &DB{db}, nil
+	return &DB{DB: db}, nil
+}
+
+func sqliteURL(path, settings string) string {
+	address := url.URL{Path: filepath.ToSlash(path)}
+	return "file:" + address.EscapedPath() + "?" + settings
 }
 
 func openPostgres(ctx context.Context, address string) (*DB, error) {
-	config, err := pgx.ParseConfig(address)
+	config, err := pgx.ParseConfig(strings.TrimSpace(address))
 	if err != nil {
 		return nil, errors.New("not a Postgres URL; expected postgres://user:password@host/database")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 3 * time.Second
 	}
-	db := &DB{stdlib.OpenDB(*config)}
+	if !strings.Contains(address, "default_query_exec_mode") {
+		// Named statements, pgx's default, break behind PgBouncer unless it is 1.21 or later and tracks them.
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	db := &DB{watch: newWatch(config)}
+	db.DB = stdlib.OpenDB(*config)
 	// A transaction's lock, unlike a session's, also holds behind PgBouncer.
 	err = db.Tx(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {

@@ -29,9 +29,11 @@ func (s *Stores) embedRedis() error {
 		},
 	})
 
-	ctx, stop := context.WithCancel(context.Background())
-	var ticking sync.WaitGroup
-	ticking.Go(func() {
+	s.closers = append(s.closers, func() error {
+		defer embedded.Close()
+		return s.Redis.Close()
+	})
+	s.run(func(ctx context.Context) {
 		// Its TTLs move only when told to.
 		const step = 10 * time.Second
 		for tick := time.Tick(step); ; {
@@ -42,12 +44,6 @@ func (s *Stores) embedRedis() error {
 				return
 			}
 		}
-	})
-	s.closers = append(s.closers, func() error {
-		stop()
-		ticking.Wait()
-		defer embedded.Close()
-		return s.Redis.Close()
 	})
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -14,7 +15,7 @@ func (s *Stores) openRedis(ctx context.Context, address string) (err error) {
 	if address == "" {
 		return s.embedRedis()
 	}
-	if s.Redis, err = dialRedis(address); err != nil {
+	if s.Redis, err = dialRedis(strings.TrimSpace(address)); err != nil {
 		// The library's message may quote the URL, and so its password.
 		return errors.New("BRAINMOD_REDIS_URL: expected redis://, rediss:// or redis+sentinel://host:port?master_name=NAME")
 	}
@@ -46,4 +47,13 @@ func newRedis(options *redis.Options) *redis.Client {
 	options.ContextTimeoutEnabled, options.DialerRetries, options.Protocol = true, 1, 2
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return redis.NewClient(options)
+}
+
+// LogRedisTo takes over what the Redis library would print, for the whole process.
+func LogRedisTo(log *slog.Logger) { redis.SetLogger(redisLog{log}) }
+
+type redisLog struct{ log *slog.Logger }
+
+func (l redisLog) Printf(ctx context.Context, format string, args ...any) {
+	l.log.InfoContext(ctx, "the Redis client reports", "detail", fmt.Sprintf(format, args...))
 }

@@ -7,7 +7,10 @@ import (
 
 // DB is Postgres or SQLite. Write SQL that both understand: $1 parameters, BIGINT
 // milliseconds, and no FOR UPDATE (begin by updating the parent row instead).
-type DB struct{ *sql.DB }
+type DB struct {
+	*sql.DB
+	watch *watch // only for Postgres
+}
 
 // Querier is a *DB or a *sql.Tx.
 type Querier interface {
