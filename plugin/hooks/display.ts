@@ -12,7 +12,6 @@ export class Display {
   private view: View | undefined
   private columns = 75
   private isPaneOpen = false
-  private isDrawn = false
   /** Counts polling loops. A request cannot be cancelled, so an older loop ends when its request does. */
   private generation = 0
 
@@ -51,15 +50,15 @@ export class Display {
   }
 
   private resize(columns: number): void {
-    if (this.isDrawn && columns === this.columns) return
-    this.isDrawn = true
+    if (this.session.hasBand && columns === this.columns) return
+    this.session.hasBand = true
     this.columns = columns
     this.watch()
   }
 
   private troubleLine(): Line {
     return [
-      { text: 'brainmod ', tone: 'dim' },
+      { text: 'brainmod · ', tone: 'dim' },
       { text: 'unprotected', tone: 'bad' },
       { text: ` · ${this.session.trouble}`, tone: 'dim' },
     ]
@@ -80,7 +79,7 @@ export class Display {
         session.report('')
         session.host.redraw()
         // Under an SDK host, Claude Code does not exit while a request is open. Only notices matter there.
-        if (!this.isDrawn) return this.watch(PAUSE_MS)
+        if (!session.hasBand) return this.watch(PAUSE_MS)
       } else {
         if (hasRestarted) throw new Error(session.trouble || 'the daemon does not know this session')
         await session.send({ kind: 'start' })

@@ -1,27 +1,20 @@
 // The mod forwards Claude Code's events to the daemon, draws what it is given and
 // asks the daemon's questions. It decides nothing.
 
-import type { Elements, EngineInterface, Register, RenderSurface, TextProps } from 'claude-code'
+import type { EngineInterface, Register } from 'claude-code'
 import { Display } from './display'
+import { drawLines, drawResult } from './draw'
 import { type Host, messageOf } from './host'
 import { Session } from './session'
 import { COMMANDS, slash } from './slash'
 import { NOTE_TOOL, runTool, saveNote } from './tools'
-import type { Answer, Line, Question, Tone } from './wire'
+import type { Answer, Question } from './wire'
 
 const PANE = 'brain'
 const OURS = /^(brain|team)$/
 
 /** The origins of a prompt that the person wrote. */
 const PERSON = ['composer', 'bridge', 'sdk']
-
-const STYLES: Record<Tone, TextProps> = {
-  dim: { dimColor: true },
-  strong: { bold: true },
-  good: { color: 'success' },
-  warn: { color: 'warning' },
-  bad: { color: 'error' },
-}
 
 function hostOf($: EngineInterface): Host {
   return {
@@ -54,26 +47,15 @@ async function ask($: EngineInterface, { text, header, options }: Question): Pro
   }
 }
 
-function draw({ Box, Text }: Elements[RenderSurface], lines: Line[]) {
-  return (
-    <Box flexDirection="column">
-      {lines.map((line) => (
-        <Text wrap="truncate-end">
-          {line?.length ? line.map(({ text, tone }) => <Text {...(tone && STYLES[tone])}>{text}</Text>) : ' '}
-        </Text>
-      ))}
-    </Box>
-  )
-}
-
 export const register: Register = (on, options) => {
   let session: Session | undefined
   let display: Display | undefined
-  let typed = ''
+  let setAside = ''
   let asked = ''
 
   on('session.start', async ($, e, next) => {
     session = new Session(hostOf($), options, !e.isInteractive && !(await canAsk($)))
+    session.hasBand = e.isInteractive
     if (!session.headless) display = new Display(session)
     await Promise.all([
       session.send({ kind: 'start' }).then(() => display?.watch(0)),
@@ -143,30 +125,34 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
-  // The model reads a command's arguments, which may be an invite link. So they are set aside
-  // here, and the next hook answers a command that has none.
-  on('command.run', { command: OURS }, (_, e, next) => {
-    typed = e.args
+  // The model reads a command's arguments, and after the first word they may be an invite link.
+  // So they are set aside here, and the next hook answers a command that has none.
+  on('command.run', { command: OURS, args: /\S\s+\S/ }, (_, e, next) => {
+    setAside = e.args
     return next({ ...e, args: '' })
   })
 
   on('command.run', { command: OURS }, async ($, e, next) => {
+    const args = e.args || setAside
+    setAside = ''
     if (!session) return next(e)
-    if (e.command === 'brain' && !typed.trim() && (await $.session.surfaces()).length) {
+    if (e.command === 'brain' && !args.trim() && session.hasBand) {
       await $.ui.open({ id: PANE, title: 'Brain', closeOnEscape: true })
       return {}
     }
-    return slash(session, e.command, typed)
+    return slash(session, e.command, args)
   })
 
   // The host would draw the output as Markdown, and it holds tables and other people's text.
-  on('ui.render', { component: 'CommandOutput', props: { command: OURS } }, ($, e) => {
-    const { Box, Text } = $.ui.resolve(e)
-    return (
-      <Box paddingLeft={2}>
-        <Text>{e.props.text.replace(/^brainmod: /, '')}</Text>
-      </Box>
-    )
+  on('ui.render', { component: 'CommandOutput', props: { command: OURS } }, ($, e) =>
+    drawResult($.ui.resolve(e), e.props.text.replace(/^brainmod: /, '')),
+  )
+
+  // Past its first line, a refusal is advice for the model.
+  on('ui.render', { component: 'ToolResult', props: { isErrored: true } }, ($, e, next) => {
+    const refusal = session?.refusals.get(e.props.tool_use_id)
+    if (!refusal || e.props.isExpanded) return next(e)
+    return drawResult($.ui.resolve(e), refusal.split('\n')[0] ?? '', 'warn')
   })
 
   on('ui.close', { id: PANE }, (_, e, next) => {
@@ -176,10 +162,10 @@ export const register: Register = (on, options) => {
 
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     const lines = display?.band(e.props.bodyColumns) ?? []
-    return lines.length && !e.props.hasSurvey ? draw($.ui.resolve(e), lines) : next(e)
+    return lines.length && !e.props.hasSurvey ? drawLines($.ui.resolve(e), lines) : next(e)
   })
 
   on('ui.render', { component: 'Pane', requestId: PANE }, ($, e) =>
-    draw($.ui.resolve(e), display?.pane(e.props.bodyColumns) ?? []),
+    drawLines($.ui.resolve(e), display?.pane(e.props.bodyColumns) ?? []),
   )
 }

@@ -18,6 +18,10 @@ export class Session {
   /** Why edits are not being checked; empty while they are. */
   trouble = ''
   ended = false
+  /** Whether the host draws the band. An IDE panel does not. */
+  hasBand = false
+  /** What the model was told of each call that the daemon refused. */
+  readonly refusals = new Map<string, string>()
 
   private hostId = ''
   private context: string[] = []
@@ -89,6 +93,7 @@ export class Session {
       host: hostId,
       dir,
       headless,
+      no_band: !this.hasBand,
       options,
     })
     this.hostId = hostId

@@ -29,19 +29,18 @@ export async function slash(session: Session, command: string, args: string): Pr
   const output: string[] = []
   // `claude -p` prints nothing but a command's text, and starts no turn after it.
   let isCollecting = isTextPrivate || headless
-  const running = stream(session, command, args, (lines) => (isCollecting ? output.push(lines) : host.say(lines)))
+  const running = stream(session, command, args, (lines) => {
+    const unsigned = lines.replace(/^brainmod: /, '') // the host adds the plugin's name
+    if (isCollecting) output.push(unsigned)
+    else host.say(unsigned)
+  })
   const exitCode = await (headless ? running : within(host, FOREGROUND_MS, running))
   isCollecting = false
   return output.length ? { text: output.join('\n'), isTextDisplayOnly: true, exitCode } : { exitCode }
 }
 
 /** Shows whole lines as they come, and returns the exit code. */
-async function stream(
-  session: Session,
-  command: string,
-  args: string,
-  show: (lines: string) => unknown,
-): Promise<number> {
+async function stream(session: Session, command: string, args: string, show: (lines: string) => void): Promise<number> {
   const options = Object.entries(session.options).flatMap(([name, value]) => ['--option', `${name}=${value}`])
   const argv = [await session.daemon.binary(), 'slash', '--session', session.id, ...options, '--', command, args]
   let unfinished = ''

@@ -73,7 +73,10 @@ export async function runTool(
   const canBeHeld = Boolean(use.paths ?? use.command)
   if (canBeHeld) {
     const deny = await refusal(session, use, ask)
-    if (deny) return { deny }
+    if (deny) {
+      session.refusals.set(call.tool_use_id, deny)
+      return { deny }
+    }
   } else {
     void session.send({ ...use, kind: 'tool' })
   }

@@ -105,13 +105,21 @@ func (t *Terminal) Type(line string, steps ...Step) {
 	t.Press("Enter")
 }
 
-// Choose picks the first option of a dialog that starts with label.
-func (t *Terminal) Choose(label string) {
+// Choose picks the first option of a dialog that starts with label, and returns its number.
+func (t *Terminal) Choose(label string) (number string) {
 	t.t.Helper()
 	screen := t.See("❯ 1. ", ". "+label)
 	dialog := screen[strings.LastIndex(screen, "❯ 1. "):]
-	number := dialog[strings.Index(dialog, ". "+label)-1:][:1]
+	number = dialog[strings.Index(dialog, ". "+label)-1:][:1]
 	t.pressInDialog(number)
+	return number
+}
+
+// Reply answers a dialog in its row for free text.
+func (t *Terminal) Reply(text string) {
+	t.t.Helper()
+	t.See("❯ " + t.Choose("Type something") + ".")
+	t.Type(text)
 }
 
 // Dismiss closes a dialog without an answer.
