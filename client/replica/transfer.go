@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -25,8 +26,8 @@ func (r *Replica) Export(ctx context.Context) ([]wire.Note, error) {
 // none. A line that names no repo is about here.
 func (r *Replica) Import(ctx context.Context, here workspace.Repo, lines string) (counts wire.NotesImported, err error) {
 	var notes []wire.Note
-	for i, line := range strings.Split(lines, "\n") {
-		if line = strings.Trim(line, " \t\r\ufeff"); line == "" {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(lines), "\n") {
+		if line = strings.Trim(line, " \t\ufeff"); line == "" {
 			continue
 		}
 		note, err := parseLine(line, here, r.now())
@@ -63,7 +64,13 @@ func parseLine(line string, here workspace.Repo, now time.Time) (wire.Note, erro
 	decoder := json.NewDecoder(strings.NewReader(line))
 	// A misspelt field would otherwise be lost without a word.
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&note); err != nil {
+	fields := struct {
+		*wire.Note
+		ExpiresAt  typedTime `json:"expires_at"`
+		CreatedAt  typedTime `json:"created_at"`
+		VerifiedAt typedTime `json:"verified_at"`
+	}{Note: &note}
+	if err := decoder.Decode(&fields); err != nil {
 		return note, explain(err)
 	}
 	if decoder.InputOffset() < int64(len(line)) {
@@ -76,19 +83,31 @@ func parseLine(line string, here workspace.Repo, now time.Time) (wire.Note, erro
 		note.Repo, note.RepoName = here.Key, here.Name
 	}
 	note.ID = ""
+	note.ExpiresAt, note.CreatedAt, note.VerifiedAt = fields.ExpiresAt.at, fields.CreatedAt.at, fields.VerifiedAt.at
 	return noterule.Clean(note, now)
+}
+
+type typedTime struct{ at time.Time }
+
+func (t *typedTime) UnmarshalText(typed []byte) error {
+	var ok bool
+	if t.at, ok = noterule.ParseTime(string(typed)); !ok && len(typed) > 0 {
+		return &time.ParseError{}
+	}
+	return nil
 }
 
 // explain words a decoding error without the value, which has not been scanned for secrets.
 func explain(err error) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fmt.Errorf("%q must be a %s", mismatch.Field, strings.Replace(mismatch.Type.String(), "[]string", "list of strings", 1))
+		wanted := map[reflect.Kind]string{reflect.Slice: "a list of strings", reflect.Bool: "true or false"}[mismatch.Type.Kind()]
+		return fmt.Errorf("%q must be %s", strings.TrimPrefix(mismatch.Field, "Note."), cmp.Or(wanted, "a string"))
 	}
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
-		return errors.New("a time must look like 2027-03-31T09:00:00Z")
+		return errors.New("a time must look like 2027-03-31 or 2027-03-31T09:00:00Z")
 	}
 	if field, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return fmt.Errorf("a note has no field %.30s", field)
 	}
-	return errors.New(`it is not one JSON object, such as {"text": "…"}`)
+	return errors.New(`it is not one JSON object, such as {"text": "…"}; the file has one a line, with no array, commas or comments around them`)
 }

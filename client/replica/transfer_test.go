@@ -37,6 +37,20 @@ func TestAnExportImportsWithEveryFieldAndOnlyOnce(t *testing.T) {
 	assert.Equal(t, exported, imported)
 }
 
+func TestAnImportReadsDatesAndLineEndsAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
+	m, lines := newWorld(t).machine(), ""
+	for _, when := range []string{"2027-03-31", "2027-03-31 00:00:00Z", "2027-03-31T02:00:00+0200"} {
+		lines += fmt.Sprintf(`{"text": %q, "expires_at": %[1]q, "created_at": null}`, when) + "\r"
+	}
+	_, err := m.Import(t.Context(), api, lines)
+	require.NoError(t, err)
+	require.Len(t, m.notes(), 3)
+	for _, note := range m.notes() {
+		assert.Equal(t, time.Date(2027, 3, 31, 0, 0, 0, 0, time.UTC), note.ExpiresAt, note.Text)
+	}
+}
+
 func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 	t.Parallel()
 	m := newWorld(t).machine()

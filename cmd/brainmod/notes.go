@@ -60,10 +60,8 @@ func (f noteFields) expiry(now time.Time) (time.Time, error) {
 	if when == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if at, err := time.Parse(layout, when); err == nil {
-			return at, nil
-		}
+	if at, ok := noterule.ParseTime(when); ok {
+		return at, nil
 	}
 	hours := map[string]int{"h": 1, "d": 24, "w": 7 * 24}[strings.ToLower(when[len(when)-1:])]
 	count, err := strconv.Atoi(strings.TrimSpace(when[:len(when)-1]))

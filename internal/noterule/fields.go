@@ -172,3 +172,14 @@ func (c *checker) id(value string) string {
 func isIDText(value string) bool {
 	return len(value) <= maxID && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
+
+// ParseTime reads a date, from midnight UTC, or a time with its zone.
+func ParseTime(typed string) (_ time.Time, ok bool) {
+	typed = strings.Replace(strings.ToUpper(strings.TrimSpace(typed)), " ", "T", 1)
+	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if at, err := time.Parse(layout, typed); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
