@@ -82,6 +82,7 @@ func (b *Sessions) attend(e wire.Event) *session {
 		s.Process, s.unsaved = agent, true
 	}
 	s.LastEvent, s.Headless, s.HostOptions, s.Server = b.Now(), e.Headless, e.Options, e.Server
+	s.NoBand = e.NoBand || e.Headless || !e.Mod
 	if e.Tool == "" && e.Kind != wire.EventEnd && e.Kind != wire.EventNote { // a tool may run in a subagent's folder
 		s.Dir = e.Dir
 	}

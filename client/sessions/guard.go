@@ -58,9 +58,9 @@ func (b *Sessions) judgeConcerns(s *session, c *call) (verdict wire.Verdict, sto
 		if c.command != "" {
 			question = text.Fit(text.Line(c.command), 300) + "\n" + question
 		}
-		return wire.Verdict{Question: &wire.Question{Header: "Repo brain", Text: question + " Go ahead?", Options: []string{stopLabel, goLabel}}}, true
+		return wire.Verdict{Question: &wire.Question{Header: "Repo brain", Text: question + "\nGo ahead?", Options: []string{stopLabel, goLabel}}}, true
 	}
-	allow, now := "brainmod allow", b.Now()
+	allow, now := "allow", b.Now()
 	for _, concern := range c.concerns {
 		s.Refused[concern.subject] = refusal{Path: concern.path, Command: c.command, At: now}
 	}
@@ -68,8 +68,8 @@ func (b *Sessions) judgeConcerns(s *session, c *call) (verdict wire.Verdict, sto
 		allow += " " + s.argument(c.concerns[0].path)
 	}
 	s.unsaved = true
-	s.notice("Stopped " + c.tool + ". " + reasons(c.concerns) + " To let it through, run `" + allow + "` and tell the agent to try again.")
-	return s.refuse(c, "brainmod stopped this. "+reasons(c.concerns)+" Do not try another way; tell the person what you need."), true
+	s.notice("Stopped " + c.tool + ". " + reasons(c.concerns) + " To let it through, run " + s.command(allow) + " and tell the agent to try again.")
+	return s.refuse(c, "brainmod stopped this. "+reasons(c.concerns)+"\nDo not try another way; tell the person what you need."), true
 }
 
 func reasons(concerns []concern) string {

@@ -194,7 +194,7 @@ func TestAWaiterAndItsHolderHearOfEachOther(t *testing.T) {
 		holder.edit("a.go")
 		waiter.try("a.go")
 		busy(t, waiter.answer("Wait"))
-		holder.isTold("Waiting for a.go")
+		holder.isTold("is waiting for a.go")
 		holder.bandShows("a.go")
 
 		released, err := first.Release(t.Context(), holder.request())
@@ -232,7 +232,7 @@ func TestWaitReturnsWhenTheHolderEnds(t *testing.T) {
 			_, err := second.Wait(t.Context(), request)
 			freed <- err
 		}()
-		holder.isTold("Waiting for a.go")
+		holder.isTold("is waiting for a.go")
 		holder.send(wire.EventEnd)
 		require.NoError(t, <-freed)
 	})

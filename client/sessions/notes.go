@@ -105,7 +105,7 @@ func (b *Sessions) saveNote(ctx context.Context, s *session, e wire.Event) wire.
 	if saved.Existing {
 		return wire.Verdict{Context: []string{"That note is already saved, as " + saved.ShortID() + "."}}
 	}
-	s.notice("The agent saved note " + saved.ShortID() + ": " + saved.Text + " (`brainmod forget " + saved.ShortID() + "` deletes it)")
+	s.notice("The agent saved note " + saved.ShortID() + ": " + saved.Text + " (" + s.command("forget "+saved.ShortID()) + " deletes it)")
 	return wire.Verdict{Context: []string{"Saved as note " + saved.ShortID() + "."}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brainmod/brainmod/client/workspace"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -76,7 +77,7 @@ func (b *Sessions) interpret(s *session, c *call, e wire.Event) (verdict wire.Ve
 			s.allow(concern.subject, never)
 		}
 	case c.stage == askingGuard:
-		return s.refuse(c, "brainmod asked the person, who said no. "+reasons(c.concerns)+said(e.Answer)+" Do not try another way."), true
+		return s.refuse(c, "brainmod asked the person, who said no. "+reasons(c.concerns)+said(e.Answer)+"\nDo not try another way."), true
 	case c.stage != askingHold:
 	case e.Answer == messageLabel:
 		return b.askForMessage(c), true
@@ -103,21 +104,19 @@ func said(answer string) string {
 
 // refuseHeld tells the model why, and puts the session in line for the files.
 func (b *Sessions) refuseHeld(s *session, c *call, choice string) wire.Verdict {
-	var arguments []string
+	var wanted []workspace.File
 	now := b.Now()
 	for _, held := range c.holds {
 		if s.Waits[keyOf(held.file)] == nil {
 			s.Waits[keyOf(held.file)] = &wait{File: held.file, Since: now}
 		}
 		s.Refused[holdSubject(held.file)] = refusal{Path: held.file.Abs, At: now}
-		if argument := s.argument(held.file.Abs); len(arguments) < listed && !slices.Contains(arguments, argument) {
-			arguments = append(arguments, argument)
-		}
+		wanted = append(wanted, held.file)
 	}
 	s.unsaved, b.unreviewed = true, true
-	files := strings.Join(arguments, " ")
+	files := s.arguments(wanted)
 	if choice == "" {
-		s.notice("Held an edit. " + b.account(c.holds, " ") + " To go ahead anyway, run `brainmod allow " + files + "`.")
+		s.notice("Held an edit. " + b.account(c.holds, " ") + " To go ahead anyway, run " + s.command("allow "+files) + ".")
 	}
 	return s.refuse(c, "brainmod: file busy. Nothing was changed, because another agent is working on it."+choice+"\n"+
 		text.Fence("holder", b.account(c.holds, "\n"))+"\n"+

@@ -104,10 +104,11 @@ func (b *Sessions) tellWaiter(s *session, p *peer) {
 	}
 	who := b.who(wire.Holder{Login: p.Login, Machine: p.Machine})
 	files := abridge(paths(wanted), len(wanted), ", ")
-	release := "`brainmod release " + s.argument(wanted[0].Abs) + "`"
+	arguments := s.arguments(wanted)
+	release := "`brainmod release " + arguments + "`"
 	if s.first(b.Now(), "waiter", string(p.id()), files) {
-		s.notice("Waiting for " + files + ": " + who + ". When you are done with it, " + release + " lets them go on.")
-		s.inform("brainmod: another agent waits for a file that you changed. When you have finished with it, run " + release + ".")
+		s.notice(who + " is waiting for " + files + ". When you are done, " + s.command("release "+arguments) + " lets them go on.")
+		s.inform("brainmod: another agent waits for what you changed. When you have finished with it, run " + release + ".")
 	}
 	if held := b.heldBy(s, p); len(held) > 0 && s.first(b.Now(), "deadlock", string(p.id()), files) {
 		s.notice("You and " + who + " are waiting for each other: you for " + held[0].Path + ", they for " + files + ". One of you should release or go anyway.")

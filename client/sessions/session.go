@@ -47,9 +47,9 @@ type session struct {
 	Switching bool // it is about to get a new Host
 	Process   process.ID
 	// Unwatched says that Process serves other sessions too, so its life proves nothing.
-	Unwatched     bool
-	Mod, Headless bool
-	LastEvent     time.Time
+	Unwatched             bool
+	Mod, Headless, NoBand bool
+	LastEvent             time.Time
 
 	Dir         string
 	LastRoot    string // the worktree of its last edit, which stands in when Dir is in no repo

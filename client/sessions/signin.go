@@ -87,7 +87,7 @@ func (b *Sessions) standing(s *session) (wire.LinkState, string) {
 
 // sayTrouble tells a person who has no band, once each time, that teammates are out of sight.
 func (b *Sessions) sayTrouble(s *session) {
-	if s.Mod && !s.Headless && s.options.Band != options.Off {
+	if !s.NoBand && s.options.Band != options.Off {
 		return
 	}
 	state, problem := b.standing(s)

@@ -3,11 +3,13 @@ package sessions
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/brainmod/brainmod/client/workspace"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -56,6 +58,25 @@ func (b *Sessions) account(conflicts []conflict, separator string) string {
 		sentences = append(sentences, text.Line(sentence)+".")
 	}
 	return abridge(sentences, len(conflicts), separator)
+}
+
+// command is one of brainmod's commands as this session's person would type it.
+func (s *session) command(line string) string {
+	if s.Mod && !s.Headless {
+		return "`/brain " + line + "`"
+	}
+	return "`brainmod " + line + "`"
+}
+
+// arguments are the first few files, each once, as they would be typed.
+func (s *session) arguments(files []workspace.File) string {
+	var typed []string
+	for _, file := range files {
+		if argument := s.argument(file.Abs); len(typed) < listed && !slices.Contains(typed, argument) {
+			typed = append(typed, argument)
+		}
+	}
+	return strings.Join(typed, " ")
 }
 
 // argument is a path as it would be typed in the session's folder.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -37,7 +36,7 @@ type app struct {
 // that someone else wrote through text.Line.
 func (a *app) print(data any, plain func(w io.Writer)) error {
 	if a.json {
-		return json.NewEncoder(a.stdout).Encode(data)
+		return printJSON(a.stdout, data, "")
 	}
 	var written bytes.Buffer
 	plain(&written)

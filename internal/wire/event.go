@@ -40,6 +40,8 @@ type Event struct {
 	Mod bool `json:"mod,omitempty"`
 	// Headless says that nobody watches: holdModeHeadless applies and no message is given.
 	Headless bool `json:"headless,omitempty"`
+	// NoBand says that the mod runs where nothing is drawn, as in an IDE panel.
+	NoBand bool `json:"no_band,omitempty"`
 	// Options are the host's values by option name; a list is joined with commas.
 	Options map[string]string `json:"options,omitempty"`
 	// Server is BRAINMOD_SERVER in the agent's environment.
