@@ -28,15 +28,17 @@ type cli struct {
 	Notes   noteCommands   `embed:"" group:"Notes"`
 	Repo    repoCmd        `cmd:"" group:"Notes" help:"Keep a repo's intent, rules, decisions and lessons in git."`
 
-	Agents  setupCommands `embed:"" group:"This machine"`
-	Hook    hookCmd       `cmd:"" group:"This machine" help:"Answer an agent's hook: its JSON in, its JSON out."`
-	Daemon  daemonCmd     `cmd:"" group:"This machine" help:"Run, start or stop the background process."`
-	Version versionCmd    `cmd:"" group:"This machine" help:"Print the version."`
+	Agents     setupCommands `embed:"" group:"This machine"`
+	Hook       hookCmd       `cmd:"" group:"This machine" help:"Answer an agent's hook: its JSON in, its JSON out."`
+	Daemon     daemonCmd     `cmd:"" group:"This machine" help:"Run, start or stop the background process."`
+	Completion completionCmd `cmd:"" group:"This machine" help:"Print the completion script for bash, zsh or fish."`
+	Version    versionCmd    `cmd:"" group:"This machine" help:"Print the version."`
 
 	Serve serveCmd `cmd:"" group:"Server" help:"Run the server."`
 	Admin adminCmd `cmd:"" group:"Server" help:"Manage a server's accounts and data."`
 
-	Slash slashCmd `cmd:"" hidden:""`
+	Slash    slashCmd    `cmd:"" hidden:""`
+	Complete completeCmd `cmd:"" hidden:""`
 }
 
 // exit ends a command that has said all that it has to say with a status other than 0.
