@@ -88,24 +88,30 @@ func (t *Teams) Take(ctx context.Context, actor auth.Actor, request wire.Take, l
 // due returns the ids of the oldest waiting messages that a session may take.
 func (t *Teams) due(ctx context.Context, actor auth.Actor, session string, lives Lives) ([]string, error) {
 	type waiting struct{ id, session string }
-	all, err := store.All(ctx, t.db, func(w *waiting) []any { return []any{&w.id, &w.session} },
-		`SELECT m.id, m.session `+fromReceived+` AND d.taken_by = '' ORDER BY d.seq, d.message_id`, actor.Person, actor.Team, t.keptSince())
-	var due []string
 	free := map[string]bool{"": true, session: true}
-	for _, message := range all {
-		if _, known := free[message.session]; !known {
-			// While presence cannot say, the message keeps waiting for its session.
-			alive, err := lives(ctx, actor.Person, message.session)
-			free[message.session] = err == nil && !alive
+	// It reads further only when the oldest are waiting for other sessions.
+	for limit := takenAtOnce; ; limit *= 10 {
+		oldest, err := store.All(ctx, t.db, func(w *waiting) []any { return []any{&w.id, &w.session} },
+			`SELECT m.id, m.session `+fromReceived+` AND d.taken_by = '' ORDER BY d.seq, d.message_id LIMIT $4`,
+			actor.Person, actor.Team, t.keptSince(), limit)
+		var due []string
+		for _, message := range oldest {
+			if _, known := free[message.session]; !known {
+				// While presence cannot say, the message keeps waiting for its session.
+				alive, err := lives(ctx, actor.Person, message.session)
+				free[message.session] = err == nil && !alive
+			}
+			if free[message.session] {
+				due = append(due, message.id)
+			}
+			if len(due) == takenAtOnce {
+				return due, nil
+			}
 		}
-		if free[message.session] {
-			due = append(due, message.id)
-		}
-		if len(due) == takenAtOnce {
-			break
+		if len(oldest) < limit {
+			return due, err
 		}
 	}
-	return due, err
 }
 
 // Correspondence returns every kept message that the actor sent or received, for an export.

@@ -207,14 +207,19 @@ func TestALongInboxComesInPagesAndAFewMessagesATurn(t *testing.T) {
 	t.Parallel()
 	node := testserver.Start(t, testenv.Production(t))
 	alice := node.Person("alice")
+	require.NoError(t, node.Presence.Put(t.Context(), alice.Actor, "other", wire.Heartbeat{}))
 	var sent []string
 	for i := range wire.InboxPage + 5 {
-		sent = append(sent, send(t, alice, "@alice", fmt.Sprint(i)).Text)
+		to := "@alice"
+		if i < 30 {
+			to += "/other"
+		}
+		sent = append(sent, send(t, alice, to, fmt.Sprint(i)).Text)
 	}
 	newest, err := alice.Inbox(t.Context(), false)
 	assert.Equal(t, sent[5:], texts(t, newest, err))
 	earlier, err := alice.InboxBefore(t.Context(), false, newest[0].ID)
 	assert.Equal(t, sent[:5], texts(t, earlier, err))
-	assert.Equal(t, sent[:20], take(t, alice, "s", ""))
-	assert.Equal(t, sent[20:40], take(t, alice, "s", ""))
+	assert.Equal(t, sent[30:50], take(t, alice, "s", ""))
+	assert.Equal(t, sent[50:70], take(t, alice, "s", ""))
 }

@@ -10,13 +10,13 @@ import (
 )
 
 // Refused fails the test unless err is a problem with this status that mentions cause.
-func Refused(t testing.TB, err error, status int, cause string) *wire.Error {
+func Refused(t testing.TB, err error, status int, cause string) wire.Error {
 	t.Helper()
 	var problem *wire.Error
 	require.ErrorAs(t, err, &problem)
 	require.Equal(t, status, problem.Status, problem.Detail)
 	require.Contains(t, problem.Detail, cause)
-	return problem
+	return *problem
 }
 
 // Race makes n calls at once, and counts their outcomes: "ok", a problem's code, or any other error's text.
