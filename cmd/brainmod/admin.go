@@ -21,6 +21,8 @@ type adminCmd struct {
 	People  adminPeopleCmd  `cmd:"" help:"List every account."`
 	Disable adminDisableCmd `cmd:"" help:"Sign a person out everywhere, and keep them out."`
 	Enable  adminEnableCmd  `cmd:"" help:"Let a disabled person sign in again."`
+
+	Backups backupCommands `embed:""`
 }
 
 func (c *adminCmd) withAccounts(app *app, publicURL string, work func(*auth.Accounts) error) error {
