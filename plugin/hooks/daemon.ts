@@ -3,7 +3,9 @@ import type { Verdict, View } from './wire'
 
 const START_LIMIT_MS = 15_000
 
-export const NO_BINARY =
+export const NOT_ANSWERING = 'the daemon is not answering'
+
+const NO_BINARY =
   'the brainmod program is not installed. Run `go install ./cmd/brainmod` in a clone of brainmod, or get it from the home page of your team’s server'
 
 type Address = { socket: string; pid: number; server?: string }
@@ -47,7 +49,9 @@ export class Daemon {
       return await send(address)
     } catch {
       if (this.address === known) this.address = undefined
-      return send(await this.start())
+      return send(await this.start()).catch((error) => {
+        throw new Error(fetchFailure(error))
+      })
     }
   }
 
@@ -67,6 +71,12 @@ export class Daemon {
     if (exitCode !== 0) throw new Error(stderr.trim() || 'the daemon did not start')
     return JSON.parse(stdout)
   }
+}
+
+/** A refusal by Claude Code or its policy is worth passing on. A socket's error is not. */
+function fetchFailure(error: unknown): string {
+  const message = messageOf(error)
+  return /refused:|denied|policy/.test(message) ? `Claude Code blocks the mod’s requests (${message})` : NOT_ANSWERING
 }
 
 export function launchFailure(error: unknown): string {

@@ -125,16 +125,15 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
-  // The model reads a command's arguments, and after the first word they may be an invite link.
-  // So they are set aside here, and the next hook answers a command that has none.
-  on('command.run', { command: OURS, args: /\S\s+\S/ }, (_, e, next) => {
+  // The model reads a command's arguments, which may be an invite link. So they are set aside
+  // here, and the next hook answers a command that has none.
+  on('command.run', { command: OURS }, (_, e, next) => {
     setAside = e.args
     return next({ ...e, args: '' })
   })
 
   on('command.run', { command: OURS }, async ($, e, next) => {
-    const args = e.args || setAside
-    setAside = ''
+    const args = setAside
     if (!session) return next(e)
     if (e.command === 'brain' && !args.trim() && session.hasBand) {
       await $.ui.open({ id: PANE, title: 'Brain', closeOnEscape: true })

@@ -1,5 +1,5 @@
 import type { PluginOptions } from 'claude-code'
-import { Daemon } from './daemon'
+import { Daemon, NOT_ANSWERING } from './daemon'
 import { type Host, messageOf, within } from './host'
 import type { Event, EventKind, Verdict } from './wire'
 
@@ -50,7 +50,7 @@ export class Session {
   /** Sends an event that the person's work waits for, and says so if the work goes on unchecked. */
   async check(event: Event): Promise<Verdict | undefined> {
     const verdict = await this.send(event)
-    if (!verdict && !this.trouble) this.report('the daemon is not answering')
+    if (!verdict && !this.trouble) this.report(NOT_ANSWERING)
     return verdict
   }
 

@@ -16,8 +16,9 @@ export const COMMANDS: CommandSpec[] = [
   },
 ]
 
-/** A command that takes longer, such as a sign-in, gives the prompt back and goes on. */
-const FOREGROUND_MS = 1000
+/** A command keeps the prompt until it prints, and a moment more. One that then waits, such as a sign-in, goes on behind. */
+const SILENCE_MS = 5000
+const MOMENT_MS = 500
 
 /** The first release known to honour isTextDisplayOnly. An older one gives a command's text to the model. */
 const PRIVATE_TEXT_SINCE = '2.1.328'
@@ -29,12 +30,18 @@ export async function slash(session: Session, command: string, args: string): Pr
   const output: string[] = []
   // `claude -p` prints nothing but a command's text, and starts no turn after it.
   let isCollecting = isTextPrivate || headless
+  let hasPrinted = () => {}
+  const printed = new Promise<void>((resolve) => {
+    hasPrinted = resolve
+  })
   const running = stream(session, command, args, (lines) => {
     const unsigned = lines.replace(/^brainmod: /, '') // the host adds the plugin's name
     if (isCollecting) output.push(unsigned)
     else host.say(unsigned)
+    hasPrinted()
   })
-  const exitCode = await (headless ? running : within(host, FOREGROUND_MS, running))
+  await within(host, SILENCE_MS, Promise.race([printed, running]))
+  const exitCode = await (headless ? running : within(host, MOMENT_MS, running))
   isCollecting = false
   return output.length ? { text: output.join('\n'), isTextDisplayOnly: true, exitCode } : { exitCode }
 }

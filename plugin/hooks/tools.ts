@@ -1,4 +1,5 @@
 import type { ToolCallResult, ToolSpec } from 'claude-code'
+import { NOT_ANSWERING } from './daemon'
 import type { Session } from './session'
 import type { Answer, Question, ToolUse } from './wire'
 
@@ -29,8 +30,7 @@ export const NOTE_TOOL: ToolSpec = {
 
 export async function saveNote(session: Session, dir: string, { text, kind, area }: Call): Promise<ToolCallResult> {
   const verdict = await session.send({ kind: 'note', dir, note: { text, kind, area } })
-  if (!verdict)
-    return { deny: `brainmod could not confirm the note: ${session.trouble || 'the daemon is not answering'}` }
+  if (!verdict) return { deny: `brainmod could not confirm the note: ${session.trouble || NOT_ANSWERING}` }
   return verdict.deny ? { deny: verdict.deny } : { result: (verdict.context ?? []).join('\n') }
 }
 
