@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +28,9 @@ const (
 	Ignore
 )
 
-func (p Policy) String() string { return [...]string{"hold", "warn", "ignore"}[p] }
+func policyNames() []string { return []string{Hold: "hold", Warn: "warn", Ignore: "ignore"} }
+
+func (p Policy) String() string { return policyNames()[p] }
 
 // PolicyFile is read from the top of each worktree.
 const PolicyFile = ".brainmod.toml"
@@ -79,35 +82,71 @@ func readRules(file string) ([]rule, error) {
 }
 
 func parseRules(data []byte) ([]rule, error) {
-	var lists struct{ Hold, Warn, Ignore []string }
 	content, err := text.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if err := toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(&lists); err != nil {
-		return nil, explainTOML(err)
-	}
-	var list []rule
-	for policy, globs := range [][]string{Hold: lists.Hold, Warn: lists.Warn, Ignore: lists.Ignore} {
-		for _, written := range globs {
-			glob, err := compileGlob(written)
-			if err != nil {
-				return nil, fmt.Errorf("%q in %s %w", written, Policy(policy), err)
-			}
-			list = append(list, rule{glob, len(strings.ReplaceAll(glob, "*", "")), Policy(policy)})
+	var table map[string]any
+	if err := toml.Unmarshal([]byte(content), &table); err != nil {
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(at.Error(), "toml: "))
 		}
+		return nil, err
 	}
-	slices.SortStableFunc(list, func(a, b rule) int { return cmp.Compare(b.weight, a.weight) })
+	list, err := tableRules(table)
+	slices.SortFunc(list, func(a, b rule) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.policy, b.policy))
+	})
+	return list, err
+}
+
+// tableRules reads both `"glob" = "policy"` and `policy = ["glob"]`, here or under [paths].
+func tableRules(table map[string]any) (list []rule, err error) {
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		var more []rule
+		switch value := table[key].(type) {
+		case string:
+			more, err = entryRules(key, value, []any{key})
+		case []any:
+			more, err = entryRules(key, key, value)
+		case map[string]any:
+			if !strings.EqualFold(key, "paths") {
+				return nil, notARule(key)
+			}
+			more, err = tableRules(value)
+		default:
+			err = notARule(key)
+		}
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, more...)
+	}
 	return list, nil
 }
 
-func explainTOML(err error) error {
-	const form = `it holds only the lists hold, warn and ignore, such as warn = ["docs/**"]`
-	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := at.Position()
-		return fmt.Errorf("line %d: %s; %s", line, strings.TrimPrefix(at.Error(), "toml: "), form)
+func entryRules(key, policyName string, globs []any) (list []rule, err error) {
+	policy := Policy(slices.Index(policyNames(), strings.ToLower(strings.TrimSpace(policyName))))
+	if policy < 0 {
+		return nil, notARule(key)
 	}
-	return fmt.Errorf("%w; %s", err, form)
+	for _, item := range globs {
+		written, ok := item.(string)
+		if !ok {
+			return nil, notARule(key)
+		}
+		glob, err := compileGlob(written)
+		if err != nil {
+			return nil, fmt.Errorf("%q in %s %w", written, policy, err)
+		}
+		list = append(list, rule{glob, len(strings.ReplaceAll(glob, "*", "")), policy})
+	}
+	return list, nil
+}
+
+func notARule(key string) error {
+	return fmt.Errorf(`%q is not a rule; give a quoted glob hold, warn or ignore, as in "docs/**" = "warn" or warn = ["docs/**"]`, key)
 }
 
 // compileGlob follows .gitignore: a glob with no inner slash matches at any

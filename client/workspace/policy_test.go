@@ -17,12 +17,21 @@ warn = ["docs/", "/TODO.md", 'tools\bin']
 ignore = ["docs/generated/**", "*.{snap,golden}"]
 `
 
+const mapped = `"docs/api/openapi.yaml" = "hold"
+"go.sum" = "hold"
+"docs/" = "Warn"
+"/TODO.md" = "warn"
+'tools\bin' = "warn"
+"docs/generated/**" = "ignore"
+"*.{snap,golden}" = "ignore"
+`
+
 func TestTheLongestGlobGivesThePolicy(t *testing.T) {
 	t.Parallel()
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(policies)
 	require.NoError(t, err)
 	r := newRepo(t, origin)
-	for _, saved := range []string{policies, "\ufeff" + strings.ReplaceAll(policies, "\n", "\r\n"), utf16} {
+	for _, saved := range []string{policies, mapped, "[paths]\n" + mapped, "\ufeff" + strings.ReplaceAll(policies, "\n", "\r\n"), utf16} {
 		r.write(workspace.PolicyFile, saved)
 		for policy, paths := range map[workspace.Policy][]string{
 			workspace.Hold:   {"src/a.go", "docs/api/openapi.yaml", "go.sum", "src/TODO.md", "src/changelog.go", "docs.go"},
@@ -40,8 +49,11 @@ func TestABrokenPolicyFileIsNamedAndTheDefaultsStand(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, origin)
 	for content, complaint := range map[string]string{
-		"ignore = ['*.go']\nserver = 'https://example.com'": "line 2",
-		"\nignore = '*.go'":                "line 2",
+		"ignore = ['*.go']\nserver = 'https://example.com'": `"server" is not a rule`,
+		"\nignore = '*.go'":                `"ignore" is not a rule`,
+		"go.sum = 'hold'":                  `"go" is not a rule`,
+		"'*.go' = 'skip'":                  `"*.go" is not a rule`,
+		"warn = [1]":                       `"warn" is not a rule`,
 		"ignore = ['*.go'":                 "line 1",
 		"ignore = ['*.go', '[a']":          `"[a" in ignore is not a glob`,
 		"ignore = ['../a']":                "not a glob within the repo",
@@ -60,6 +72,7 @@ func TestABrokenPolicyFileIsNamedAndTheDefaultsStand(t *testing.T) {
 
 func FuzzPolicyFile(f *testing.F) {
 	f.Add(policies)
+	f.Add(mapped)
 	r := newRepo(f, origin)
 	f.Fuzz(func(t *testing.T, content string) {
 		r.t = t
