@@ -11,7 +11,7 @@ import (
 
 const (
 	// batchEvery is the pause after a batch. A change that follows a quiet spell is written at once.
-	batchEvery = 100 * time.Millisecond
+	batchEvery = 200 * time.Millisecond
 	retryEvery = time.Second
 	// writesPerBatch keeps claims from waiting long for Redis.
 	writesPerBatch = 500

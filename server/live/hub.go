@@ -19,9 +19,6 @@ import (
 	"github.com/brainmod/brainmod/presence"
 )
 
-// closeGrace is how long clients have to acknowledge a shutdown.
-const closeGrace = 500 * time.Millisecond
-
 // Config is what a hub works with.
 type Config struct {
 	Accounts *auth.Accounts
@@ -43,7 +40,7 @@ type Hub struct {
 	generation atomic.Uint64
 	dropped    atomic.Uint64
 	throttled  atomic.Uint64
-	running    sync.WaitGroup // readers and closers
+	running    sync.WaitGroup // readers
 	failures   rate.Sometimes
 
 	// mu guards these and each socket's queue. Nothing that takes another lock is called under it.
@@ -85,16 +82,9 @@ func (h *Hub) Run(ctx context.Context) {
 	h.mu.Lock()
 	h.stopped = true
 	h.mu.Unlock()
-	sockets := h.all()
-	for _, s := range sockets {
+	for _, s := range h.all() {
 		s.close(websocket.StatusGoingAway, "the server is restarting")
 	}
-	impatient := time.AfterFunc(closeGrace, func() {
-		for _, s := range sockets {
-			s.cut()
-		}
-	})
-	defer impatient.Stop()
 	workers.Wait()
 	h.running.Wait()
 	h.stacks.close()

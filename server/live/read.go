@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"runtime/debug"
 	"time"
@@ -24,22 +23,21 @@ const (
 	bytesPerCost    = 2 << 10
 )
 
+// read waits for frames on the smallest stack there is, so it must call nothing deep.
 func (s *socket) read() {
-	var frame io.Reader
-	var err error
-	take := func() { s.take(frame) }
+	take := s.take
 	for !s.closed.Load() {
-		if _, frame, err = s.conn.Reader(context.Background()); err != nil {
-			s.close(noGoodbye, "")
+		if _, err := s.transport.reader.Peek(1); err != nil {
 			break
 		}
 		s.hub.stacks.run(take)
 	}
+	s.hangUp()
 	s.hub.running.Done()
 }
 
 // take reads one frame, does what it says and answers it.
-func (s *socket) take(frame io.Reader) {
+func (s *socket) take() {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.hub.config.Log.Error("a frame caused a panic", "panic", fault, "stack", string(debug.Stack()))
@@ -48,7 +46,11 @@ func (s *socket) take(frame io.Reader) {
 	}()
 	buffer := borrowBuffer()
 	defer returnBuffer(buffer)
-	if _, err := buffer.ReadFrom(frame); err != nil {
+	_, frame, err := s.conn.Reader(context.Background())
+	if err == nil {
+		_, err = buffer.ReadFrom(frame)
+	}
+	if err != nil {
 		s.close(noGoodbye, "") // the library has told a client whose frame was too large
 		return
 	}

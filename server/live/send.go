@@ -232,7 +232,7 @@ func (s *socket) writeFrame(frame []byte) bool {
 	}
 	s.writingSince.Store(time.Now().Unix())
 	defer s.writingSince.Store(0)
-	s.out.begin()
+	s.transport.gather()
 	err := s.conn.Write(context.Background(), websocket.MessageText, frame)
-	return s.out.end() == nil && err == nil
+	return s.transport.send() == nil && err == nil
 }

@@ -18,16 +18,19 @@ import (
 // maxSockets is the most that one person may open on one node: one for each session they may have.
 const maxSockets = wire.MaxSessions
 
+// closeGrace is how long a client has to acknowledge a close.
+const closeGrace = time.Second
+
 // socket is one client's connection. It has one goroutine, which reads.
 type socket struct {
-	hub     *Hub
-	name    string
-	person  *person
-	token   string
-	limited bool // to one team, so it gets nothing addressed to its person
-	feed    *presence.Feed
-	conn    *websocket.Conn
-	out     gatherer
+	hub       *Hub
+	name      string
+	person    *person
+	token     string
+	limited   bool // to one team, so it gets nothing addressed to its person
+	feed      *presence.Feed
+	conn      *websocket.Conn
+	transport transport
 
 	// Times on the machine's clock, in Unix seconds. writingSince is 0 between writes.
 	heardAt, writingSince atomic.Int64
@@ -43,10 +46,11 @@ type socket struct {
 	unchecked  atomic.Bool  // the last check failed
 
 	// Under the hub's mu.
-	teams  []string
-	queue  []*item
-	queued int // bytes
-	dirty  bool
+	teams   []string
+	queue   []*item
+	queued  int // bytes
+	dirty   bool
+	goodbye websocket.CloseError
 }
 
 // Accept upgrades an admitted request and returns at once, which frees the
@@ -66,7 +70,7 @@ func (h *Hub) Accept(w http.ResponseWriter, r *http.Request, actor auth.Actor) e
 	s.feed = h.config.Presence.Feed(s.name, s.tell)
 	s.feed.SetCaller(caller)
 	s.heardAt.Store(time.Now().Unix())
-	if s.conn, err = websocket.Accept(slimHijacker{w, &s.out}, r, nil); err != nil {
+	if s.conn, err = s.transport.accept(w, r); err != nil {
 		return nil //nolint:nilerr // the library has answered
 	}
 	s.conn.SetReadLimit(wire.MaxFrame)
@@ -131,13 +135,26 @@ func (s *socket) closeLocked(code websocket.StatusCode, reason string) {
 	s.person.sockets = without(s.person.sockets, s)
 	h.sockets--
 	s.queue = nil
-	h.running.Go(func() {
-		if code == noGoodbye {
-			s.conn.CloseNow() //nolint:errcheck // it is over either way
-		} else {
-			s.conn.Close(code, reason)
-		}
-	})
+	s.goodbye = websocket.CloseError{Code: code, Reason: reason}
+	// The deadline wakes the reader, which does the rest.
+	now := time.Now()
+	_ = s.transport.conn.SetReadDeadline(now)
+	_ = s.transport.conn.SetWriteDeadline(now.Add(closeGrace))
+}
+
+// hangUp is the reader's last act.
+func (s *socket) hangUp() {
+	s.hub.mu.Lock()
+	s.closeLocked(noGoodbye, "")
+	goodbye := s.goodbye
+	s.hub.mu.Unlock()
+	if goodbye.Code != noGoodbye {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		_ = s.transport.conn.SetDeadline(time.Now().Add(closeGrace))
+		_ = s.conn.Close(goodbye.Code, goodbye.Reason)
+	}
+	_ = s.conn.CloseNow()
 }
 
 // dropLocked gives up on a client that does not read.
@@ -147,6 +164,3 @@ func (s *socket) dropLocked() {
 		s.closeLocked(noGoodbye, "")
 	}
 }
-
-// cut ends any wait for the client.
-func (s *socket) cut() { s.out.conn.Close() }

@@ -1,0 +1,75 @@
+package live
+
+import (
+	"io"
+	"net"
+	"syscall"
+	"unsafe"
+)
+
+// direct reads and writes a TCP connection without telling the scheduler. The
+// calls never block, yet each announced one wakes the runtime's monitor thread,
+// which on a server that is idle between frames costs more than the call.
+func direct(conn net.Conn) io.ReadWriter {
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		if raw, err := tcp.SyscallConn(); err == nil {
+			c := &directConn{raw: raw, in: transfer{call: syscall.SYS_READ}, out: transfer{call: syscall.SYS_WRITE}}
+			c.in.attempt, c.out.attempt = c.in.try, c.out.try
+			return c
+		}
+	}
+	return conn
+}
+
+// directConn allows one reader and one writer at a time.
+type directConn struct {
+	raw     syscall.RawConn
+	in, out transfer
+}
+
+type transfer struct {
+	call    uintptr
+	attempt func(fd uintptr) bool // try, bound once
+	data    []byte
+	moved   uintptr
+	errno   syscall.Errno
+}
+
+// try reports false if the connection is not ready.
+func (t *transfer) try(fd uintptr) bool {
+	for {
+		t.moved, _, t.errno = syscall.RawSyscall(t.call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(t.data))), uintptr(len(t.data)))
+		if t.errno != syscall.EINTR {
+			return t.errno != syscall.EAGAIN
+		}
+	}
+}
+
+func (t *transfer) result(err error) (int, error) {
+	t.data = nil
+	switch {
+	case err != nil:
+		return 0, err
+	case t.errno != 0:
+		return 0, t.errno
+	case t.moved == 0:
+		return 0, io.EOF
+	}
+	return int(t.moved), nil
+}
+
+func (c *directConn) Read(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	c.in.data = p
+	return c.in.result(c.raw.Read(c.in.attempt))
+}
+
+func (c *directConn) Write(p []byte) (written int, err error) {
+	for n := 0; written < len(p) && err == nil; written += n {
+		c.out.data = p[written:]
+		n, err = c.out.result(c.raw.Write(c.out.attempt))
+	}
+	return written, err
+}
