@@ -51,9 +51,11 @@ func Program(t testing.TB, name string) string {
 	if path, err := exec.LookPath(name); err == nil {
 		return path
 	}
-	// Debian keeps Postgres's programs off the PATH.
-	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + name); len(found) > 0 {
-		return found[len(found)-1]
+	// Debian keeps Postgres's programs and PgBouncer off a user's PATH.
+	for _, folder := range []string{"/usr/lib/postgresql/*/bin/", "/usr/sbin/"} {
+		if found, _ := filepath.Glob(folder + name); len(found) > 0 {
+			return found[len(found)-1]
+		}
 	}
 	Missing(t, name)
 	return ""
