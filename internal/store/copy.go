@@ -81,14 +81,8 @@ func copyTable(ctx context.Context, tx *sql.Tx, source *DB, table string) (count
 	}
 	var values []any
 	for rows.Next() {
-		row := make([]any, len(columns))
-		for i, column := range columns {
-			// SQLite keeps a boolean as a number, which Postgres refuses.
-			if row[i] = new(any); column.DatabaseTypeName() == "BOOLEAN" {
-				row[i] = new(sql.NullBool)
-			}
-		}
-		if err := rows.Scan(row...); err != nil {
+		row, err := readRow(rows, columns)
+		if err != nil {
 			return 0, err
 		}
 		count++
@@ -100,6 +94,21 @@ func copyTable(ctx context.Context, tx *sql.Tx, source *DB, table string) (count
 		}
 	}
 	return count, errors.Join(rows.Err(), insert(ctx, tx, table, columns, values))
+}
+
+func readRow(rows *sql.Rows, columns []*sql.ColumnType) ([]any, error) {
+	row, places := make([]any, len(columns)), make([]any, len(columns))
+	for i := range row {
+		places[i] = &row[i]
+	}
+	err := rows.Scan(places...)
+	for i, column := range columns {
+		// SQLite keeps a boolean as a number, which Postgres refuses.
+		if number, ok := row[i].(int64); ok && column.DatabaseTypeName() == "BOOLEAN" {
+			row[i] = number != 0
+		}
+	}
+	return row, err
 }
 
 func insert(ctx context.Context, tx *sql.Tx, table string, columns []*sql.ColumnType, values []any) error {

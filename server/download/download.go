@@ -100,7 +100,7 @@ func (f *Files) open(name string) (io.ReadSeeker, error) {
 		return strings.NewReader(strings.ReplaceAll(string(script), "@SERVER@", f.server)), nil
 	}
 	switch {
-	case f.release != "" && (name == checksums || strings.HasPrefix(name, prefix)):
+	case f.release != "" && (name == checksums || isArchive(name)):
 		if file, err := os.OpenInRoot(f.release, name); err == nil {
 			return file, nil
 		}
@@ -119,4 +119,9 @@ func (f *Files) program() (io.ReadSeeker, error) {
 		return nil, err
 	}
 	return io.NewSectionReader(f.self, 0, info.Size()), nil
+}
+
+func isArchive(name string) bool {
+	extension := filepath.Ext(name)
+	return strings.HasPrefix(name, prefix) && name == filepath.Base(name) && (extension == ".gz" || extension == ".zip")
 }
