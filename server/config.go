@@ -10,14 +10,17 @@ import (
 
 	"github.com/brainmod/brainmod/internal/quota"
 	"github.com/brainmod/brainmod/internal/store"
+	"github.com/brainmod/brainmod/notes/meaning"
 )
 
 // Config is what an operator sets.
 type Config struct {
-	PublicURL string       `env:"BRAINMOD_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach this server (default: the one it listens on)."`
-	Store     store.Config `embed:""`
-	SignIn    SignInConfig `embed:""`
-	Limits    quota.Limits `embed:"" prefix:"limit-"`
+	PublicURL  string         `env:"BRAINMOD_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach this server (default: the one it listens on)."`
+	Store      store.Config   `embed:""`
+	SignIn     SignInConfig   `embed:""`
+	Limits     quota.Limits   `embed:"" prefix:"limit-"`
+	Slack      SlackConfig    `embed:""`
+	Embeddings meaning.Config `embed:"" prefix:"embeddings-"`
 
 	ProxyHeader    string        `env:"BRAINMOD_PROXY_HEADER" placeholder:"NAME" help:"The header in which your proxy gives the caller's address, such as X-Forwarded-For (default: trust none)."`
 	MaxConnections int           `env:"BRAINMOD_MAX_CONNECTIONS" default:"4096" help:"Open connections, apart from live sockets; 0 is no limit."`

@@ -76,7 +76,10 @@ func (s *Server) mount(ctx context.Context) (err error) {
 	s.mountMetrics()
 	s.mountAPI()
 	s.mountHealth()
-	for _, mount := range []func(context.Context) error{s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountMessages, s.mountAccount, s.mountPages, s.mountDownloads} {
+	for _, mount := range []func(context.Context) error{
+		s.mountAuth, s.mountTeams, s.mountSessions, s.mountNotes, s.mountSlack, s.mountCapture,
+		s.mountMessages, s.mountAccount, s.mountPages, s.mountDownloads,
+	} {
 		if err := mount(ctx); err != nil {
 			return err
 		}
