@@ -47,12 +47,12 @@ func (x *Index) Put(note wire.Note) {
 	}
 	slot := int32(len(x.notes))
 	length := 0
-	x.eachTerm(&note, func(t *term) {
+	x.eachTerm(&note, func(t *term, weight int32) {
 		length++
 		if last := len(t.postings) - 1; last >= 0 && t.postings[last].slot == slot {
-			t.postings[last].count++
+			t.postings[last].count += weight
 		} else {
-			t.postings = append(t.postings, posting{slot, 1})
+			t.postings = append(t.postings, posting{slot, weight})
 		}
 	})
 	x.notes = append(x.notes, &note)
@@ -67,7 +67,7 @@ func (x *Index) Remove(id string) {
 	if !ok {
 		return
 	}
-	x.eachTerm(x.notes[slot], func(t *term) {
+	x.eachTerm(x.notes[slot], func(t *term, _ int32) {
 		bySlot := func(p posting, slot int32) int { return cmp.Compare(p.slot, slot) }
 		if i, found := slices.BinarySearchFunc(t.postings, slot, bySlot); found {
 			t.postings = slices.Delete(t.postings, i, i+1)
@@ -91,8 +91,8 @@ func (x *Index) compact() {
 	}
 }
 
-func (x *Index) eachTerm(note *wire.Note, visit func(*term)) {
-	visitWord := func(word string) {
+func (x *Index) eachTerm(note *wire.Note, visit func(t *term, weight int32)) {
+	visitWord := func(word string, weight int32) {
 		t, known := x.words[word]
 		if !known {
 			word = strings.Clone(word)
@@ -105,11 +105,11 @@ func (x *Index) eachTerm(note *wire.Note, visit func(*term)) {
 			x.words[word] = t
 		}
 		if t != nil {
-			visit(t)
+			visit(t, weight)
 		}
 	}
 	for _, text := range slices.Concat([]string{note.Text, note.Area}, note.Tags, note.Paths) {
-		eachWord(text, visitWord)
+		eachWeighted(text, visitWord)
 	}
 }
 

@@ -6,12 +6,10 @@ const (
 	// Of a longer prompt, such as a pasted log, the start and the end say what is wanted.
 	promptEdge = 4096
 
-	// A few notes say nothing about how rare a word is. So each count is blended
-	// with an imagined collection, in which a common word is in one note of ten and
-	// any other word in one of five hundred.
-	imaginedNotes = 200
-	commonShare   = 0.1
-	uncommonShare = 0.002
+	// A few notes say little of how rare a word is, so its count is taken as if among this many more.
+	imaginedNotes = 2000
+	// A common word is taken to be in at least this share of notes.
+	commonShare = 0.1
 	// An uncommon word that is in more notes than this is their subject, and no accident.
 	subjectShare = 0.01
 
@@ -38,7 +36,7 @@ type query struct {
 type queryTerm struct {
 	name     string
 	boost    float32 // BM25's factor for the term
-	chance   float64 // that a note holds it by accident
+	chance   float64 // that a note of average length holds it by accident
 	surprise int32
 	uncommon int16
 }
@@ -61,7 +59,7 @@ func parse(q Query, indexes []*Index) query {
 				holders += len(t.postings)
 			}
 		}
-		t := weigh(name, float64(counts[name]), float64(holders), notes)
+		t := weigh(name, float64(counts[name]), float64(holders), notes, parsed.averageLength)
 		parsed.terms = append(parsed.terms, t)
 		parsed.surprise += t.surprise
 	}
@@ -94,28 +92,26 @@ func termsOf(text string) (names []string, counts map[string]int) {
 		text = text[:promptEdge] + " " + text[len(text)-promptEdge:]
 	}
 	counts = map[string]int{}
-	eachWord(text, func(word string) {
+	eachWeighted(text, func(word string, weight int32) {
 		if name := termOf(word); name != "" {
-			if counts[name]++; counts[name] == 1 {
+			if counts[name] == 0 {
 				names = append(names, name)
 			}
+			counts[name] += int(weight)
 		}
 	})
 	return names, counts
 }
 
-func weigh(name string, count, holders, notes float64) queryTerm {
+func weigh(name string, count, holders, notes, averageLength float64) queryTerm {
 	t := queryTerm{name: name, uncommon: 1}
-	share := uncommonShare
+	// The note being judged is left out of the count.
+	counted := (holders - 1) / (notes + imaginedNotes)
 	if isCommon(name) {
-		share, t.uncommon = commonShare, 0
-	}
-	// The note being judged is left out of the count, and a common word is never rare.
-	t.chance = (max(holders-1, 0) + share*imaginedNotes) / (notes - 1 + imaginedNotes)
-	if t.uncommon == 0 {
-		t.chance = max(t.chance, commonShare)
+		t.chance, t.uncommon = max(counted, commonShare), 0
 	} else {
-		t.chance = min(t.chance, subjectShare)
+		usual := -math.Expm1(-usualShare(name) * averageLength)
+		t.chance = max(usual, min(counted, subjectShare))
 	}
 	t.surprise = int32(math.Ceil(-math.Log(t.chance) * surpriseUnits))
 	rarity := math.Log(1 + (notes-holders+0.5)/(holders+0.5))
@@ -124,13 +120,17 @@ func weigh(name string, count, holders, notes float64) queryTerm {
 }
 
 // related tells a note about the query's subject from one that shares a word by accident.
-func (q query) related(m match, areaInPlay bool) bool {
+func (q query) related(m match, length int32, areaInPlay bool) bool {
 	coverage := float64(m.surprise) / float64(q.surprise)
 	switch {
 	case q.asked && coverage >= searchCoverage:
 		return true
 	case m.uncommon == 0:
 		return m.terms > 1 && int(m.terms) == len(q.terms)
+	case areaInPlay || coverage >= promptCoverage:
+		return true
 	}
-	return areaInPlay || coverage >= promptCoverage || m.surprise >= q.needed
+	// A note half as long as the average is half as likely to hold each word by accident.
+	brevity := float64(m.uncommon) * surpriseUnits * math.Log(q.averageLength/float64(length))
+	return m.surprise+int32(brevity) >= q.needed
 }

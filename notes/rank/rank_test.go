@@ -93,6 +93,9 @@ func TestSpellingsOfOneThingMeet(t *testing.T) {
 		{"USER_SESSION_TTL is in seconds", "shorten the userSessionTtl"},
 		{"Stay on 3.4.1", "3.4.1?"},
 		{"Signed URLs last an hour", "url"},
+		{"PRs are squashed", "pr"},
+		{"Kubernetes evicts idle pods", "k8s"},
+		{"The db is shared", "databases"},
 		{"GitHub throttles us", "github"},
 		{"see src/billing/ledger.ts before rounding", `open src\billing\Ledger.ts`},
 		{"La résiliation passe par le préavis", "resiliation"},
@@ -126,6 +129,15 @@ func TestConfidenceExpiryAgeAndAreaOrderEqualMatches(t *testing.T) {
 	found := rank.Search(rank.Query{Text: "ledger", Files: []string{"API/a.go"}, Limit: 9, Now: now}, index)
 	require.Equal(t, []string{"1.5", "1.15", "1", "0.75", "0.5", "0.4", "0.36"}, idsOf(found))
 	assert.Equal(t, "expired on 2027-01-01", found[6].StaleReason)
+}
+
+func TestAWordCountsForMoreInTheFirstSentence(t *testing.T) {
+	t.Parallel()
+	index := indexOf(
+		wire.Note{ID: "aside", Text: "Coupons expire. Ledgers close"},
+		wire.Note{ID: "subject", Text: "Ledgers close. Coupons expire"},
+	)
+	assert.Equal(t, []string{"subject", "aside"}, recall(index, "ledger"))
 }
 
 func TestAnAreaCoversItsFilesAndNoNeighbours(t *testing.T) {

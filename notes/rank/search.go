@@ -71,7 +71,10 @@ func Search(q Query, indexes ...*Index) []wire.Note {
 			if len(best) == q.Limit && relevance*confirmedBoost < best[len(best)-1].score {
 				continue
 			}
-			if note := x.notes[slot]; parsed.related(m, covered) && (q.Keep == nil || q.Keep(note)) {
+			if !parsed.related(m, x.entries[slot].length, covered) {
+				continue
+			}
+			if note := x.notes[slot]; q.Keep == nil || q.Keep(note) {
 				best = insert(best, hit{note, relevance * standing(note, q.Now)}, q.Limit)
 			}
 		}

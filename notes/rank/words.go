@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,6 +10,18 @@ import (
 	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
+
+// leadWeight is how many times a word of the first sentence counts.
+const leadWeight = 2
+
+// eachWeighted is eachWord with a weight. People say first what a note or a prompt
+// is about, and go on to details, code or a pasted log.
+func eachWeighted(text string, visit func(word string, weight int32)) {
+	lead, _, _ := strings.Cut(text, "\n")
+	lead, _, _ = strings.Cut(lead, ". ")
+	eachWord(lead, func(word string) { visit(word, leadWeight) })
+	eachWord(text[len(lead):], func(word string) { visit(word, 1) })
+}
 
 // eachWord calls visit with every word of text, in lower case and without
 // accents. An identifier gives its parts and also its whole without
@@ -94,7 +107,7 @@ func splitIdentifier(name string, visit func(string)) {
 	emit := func(end int) {
 		if end > start {
 			parts++
-			visit(strings.ToLower(name[start:end]))
+			visit(strings.ToLower(singular(name[start:end])))
 		}
 	}
 	var last rune
@@ -112,6 +125,14 @@ func splitIdentifier(name string, visit func(string)) {
 	if parts > 1 {
 		visit(whole(name))
 	}
+}
+
+// singular takes the s off PRs and JWTs, which the stemmer leaves on a word with no vowel.
+func singular(word string) string {
+	if n := len(word); n > 2 && word[n-1] == 's' && unicode.IsUpper(rune(word[n-2])) && word[n-2] < utf8.RuneSelf {
+		return word[:n-1]
+	}
+	return word
 }
 
 // startsWord reports whether a capital before rest begins a word, as the S of
@@ -187,7 +208,7 @@ func termOf(word string) string {
 	if len(word) == 1 || stopWords()[word] {
 		return ""
 	}
-	return stem(word)
+	return stem(cmp.Or(fullForms()[word], word))
 }
 
 func stem(word string) string {
