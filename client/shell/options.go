@@ -95,6 +95,9 @@ func (a arguments) first() string {
 
 // among reports whether word is in a space-separated list.
 func among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == word {
 			return true

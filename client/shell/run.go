@@ -134,13 +134,12 @@ func (w *walker) source(text string, input stream) stream {
 		w.script.opaque = true
 		return nil
 	}
-	file, err := parse(text)
+	statements, err := parse(text)
 	if err != nil {
 		w.script.opaque = true
 		w.tooDeep = w.tooDeep || errors.Is(err, errNesting)
-		return nil
 	}
-	return w.list(file.Stmts, input)
+	return w.list(statements, input)
 }
 
 func (w *walker) xargs(c command) {

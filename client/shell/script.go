@@ -46,8 +46,8 @@ type command struct {
 // redirect is a file that the shell itself opens for writing.
 type redirect struct{ dir, path string }
 
-// Parse reads a Bash command that will run in the absolute folder dir, for a person whose home
-// folder is home. It fails on bad syntax, and past MaxSize or MaxNesting.
+// Parse reads a Bash or Zsh command that will run in the absolute folder dir, for a person whose
+// home folder is home. It fails if the first statement has bad syntax, and past MaxSize or MaxNesting.
 func Parse(command, dir, home string) (script *Script, err error) {
 	if len(command) > MaxSize {
 		return nil, fmt.Errorf("the command is longer than %d MB", MaxSize>>20)
@@ -58,12 +58,15 @@ func Parse(command, dir, home string) (script *Script, err error) {
 			script, err = nil, fmt.Errorf("the command cannot be read: %v", cause)
 		}
 	}()
-	file, err := parse(command)
-	if err != nil {
-		return nil, err
+	statements, err := parse(command)
+	if errors.Is(err, errNesting) {
+		return nil, errNesting
+	} else if err != nil && len(statements) == 0 {
+		return nil, fmt.Errorf("the command is not valid Bash: %w", err)
 	}
 	w := newWalker(dir, home)
-	w.list(file.Stmts, nil)
+	w.script.opaque = err != nil
+	w.list(statements, nil)
 	if w.tooDeep {
 		return nil, errNesting
 	}
@@ -86,12 +89,26 @@ func (s *Script) Folders() []string {
 	return folders.items
 }
 
-func parse(source string) (*syntax.File, error) {
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+// parse also takes Zsh, which is the shell of most agents on a Mac. With an error it still
+// returns the statements before the fault, since a shell runs those before it finds it.
+func parse(source string) ([]*syntax.Stmt, error) {
+	statements, err := parseAs(syntax.LangBash, source)
 	if err != nil && !errors.Is(err, errNesting) {
-		return nil, fmt.Errorf("the command is not valid Bash: %w", err)
+		if asZsh, err := parseAs(syntax.LangZsh, source); err == nil {
+			return asZsh, nil
+		}
 	}
-	return file, err
+	return statements, err
+}
+
+func parseAs(language syntax.LangVariant, source string) (statements []*syntax.Stmt, err error) {
+	parser := syntax.NewParser(syntax.Variant(language))
+	for statement, fault := range parser.StmtsSeq(shallowReader{strings.NewReader(source)}) {
+		if err = fault; err == nil {
+			statements = append(statements, statement)
+		}
+	}
+	return statements, err
 }
 
 // shallowReader fails when it is read from a deep stack. The parser recurses without a limit, a

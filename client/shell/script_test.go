@@ -38,6 +38,23 @@ func TestFoldersAreWhereProgramsRun(t *testing.T) {
 	assert.Equal(t, "src,docs,.", relative(t, repo, script.Folders()))
 }
 
+func TestZshOrALaterSyntaxErrorHidesNothing(t *testing.T) {
+	t.Parallel()
+	repo, home := project(t)
+	const act = "git push -f > go.mod"
+	for _, command := range []string{
+		act + "\nif", act + "\necho 'unclosed", "bash -c '" + act + "\n)'",
+		`echo ${(U)PWD} && ` + act, `for f in ${(f)"$(ls)"}; do :; done; ` + act, `diff =(ls) go.mod; ` + act,
+		`echo ${${PWD#/}%x}; ` + act, `ls src/*(.); ` + act,
+	} {
+		script := parse(t, command, repo, home)
+		assert.Len(t, script.Dangers(), 1, command)
+		assert.Equal(t, "go.mod", relative(t, repo, script.Writes()), command)
+	}
+	assert.False(t, parse(t, "ls\nif", repo, home).ReadOnly())
+	assert.Empty(t, parse(t, `f=a.ts; echo > ${(U)f}`, repo, home).Writes())
+}
+
 func TestInputPastTheLimitsIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 	for _, row := range [][2]string{

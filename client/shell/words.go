@@ -39,7 +39,7 @@ func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
 }
 
 // substitute walks the commands that are substituted inside node. It returns a configuration that
-// expands node with their output, or nil when expanding it could cost out of proportion.
+// expands node with their output, or nil when that cannot be done at a fair cost.
 func (w *walker) substitute(node syntax.Node) *expand.Config {
 	outputs := map[*syntax.CmdSubst]stream{}
 	affordable, depth := true, 0
@@ -55,7 +55,7 @@ func (w *walker) substitute(node syntax.Node) *expand.Config {
 			w.subshell(func() { w.list(node.Stmts, nil) })
 			return false
 		case *syntax.ParamExp:
-			affordable = affordable && boundedReplacement(node.Repl)
+			affordable = affordable && boundedReplacement(node.Repl) && !onlyZsh(node)
 		}
 		if depth == maxExpressionDepth {
 			w.tooDeep, affordable = true, false
@@ -79,6 +79,11 @@ func (w *walker) substitute(node syntax.Node) *expand.Config {
 			return err
 		},
 	}
+}
+
+// onlyZsh picks out the expansions that the parser reads and the expander does not know.
+func onlyZsh(p *syntax.ParamExp) bool {
+	return p.Param == nil || p.Flags != nil || len(p.Modifiers) > 0
 }
 
 // boundedReplacement rules out ${a//?/$a} and its like, whose result is the product of two lengths.
