@@ -46,21 +46,22 @@ func (t *Teams) add(ctx context.Context, tx *sql.Tx, team, person, role string) 
 	return []auth.Change{{Person: person, Team: team}}, err
 }
 
-// Leave takes the actor out of a team. A team that this leaves empty is deleted.
+// Leave takes the actor out of a team. Its last member may leave only if it has no notes, and it is then deleted.
 func (t *Teams) Leave(ctx context.Context, actor auth.Actor, team string) error {
 	return t.manage(ctx, actor, team, func(tx *sql.Tx, team wire.Team) ([]auth.Change, error) {
 		return leave(ctx, tx, team, actor.Person)
 	})
 }
 
-// LeaveAll is Leave for each of a person's teams, within a Commit.
+// LeaveAll takes a person out of every team, within a Commit. The teams that they
+// are alone in are deleted with their notes, which the caller has had confirmed.
 func LeaveAll(ctx context.Context, tx *sql.Tx, person string) (changes []auth.Change, err error) {
 	mine, err := teamsOf(ctx, tx, person)
 	if err != nil {
 		return nil, err
 	}
 	for _, team := range mine {
-		left, err := leave(ctx, tx, team, person)
+		left, err := depart(ctx, tx, team, person)
 		if err != nil {
 			return nil, err
 		}
@@ -115,13 +116,33 @@ func (t *Teams) SetRole(ctx context.Context, actor auth.Actor, team, login, role
 	})
 }
 
+// leave is depart, unless that would delete notes: Delete is the way to mean that.
 func leave(ctx context.Context, tx *sql.Tx, team wire.Team, person string) ([]auth.Change, error) {
+	var losesNotes bool
+	err := tx.QueryRowContext(ctx, `
+		SELECT EXISTS (SELECT 1 FROM notes WHERE brain_id = $1)
+		AND NOT EXISTS (SELECT 1 FROM members WHERE team_id = $1 AND person_id <> $2)`, team.ID, person).Scan(&losesNotes)
+	if err != nil {
+		return nil, err
+	}
+	if losesNotes {
+		return nil, wire.Errorf(http.StatusConflict, "last_member",
+			"you are the last member of %s, and its notes would be lost; to give them up, delete the team", team.Name)
+	}
+	return depart(ctx, tx, team, person)
+}
+
+func depart(ctx context.Context, tx *sql.Tx, team wire.Team, person string) ([]auth.Change, error) {
 	members, owners, err := others(ctx, tx, team.ID, person)
 	switch {
 	case err != nil:
 		return nil, err
 	case members == 0:
-		return dissolve(ctx, tx, team.ID)
+		changes, err := disband(ctx, tx, team.ID)
+		if err != nil {
+			return nil, err
+		}
+		return changes, purge(ctx, tx, team.ID)
 	case owners == 0:
 		return nil, lastOwner(team)
 	}

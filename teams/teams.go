@@ -85,15 +85,23 @@ func (t *Teams) CreateOnce(ctx context.Context, actor auth.Actor, request wire.N
 
 // Delete is for an owner. The team's notes, invites and messages go with it.
 func (t *Teams) Delete(ctx context.Context, actor auth.Actor, team string) error {
-	return t.manage(ctx, actor, team, func(tx *sql.Tx, team wire.Team) ([]auth.Change, error) {
+	var id string
+	err := t.manage(ctx, actor, team, func(tx *sql.Tx, team wire.Team) ([]auth.Change, error) {
 		if err := requireOwner(team, "delete the team"); err != nil {
 			return nil, err
 		}
-		return dissolve(ctx, tx, team.ID)
+		id = team.ID
+		return disband(ctx, tx, id)
 	})
+	if err != nil {
+		return err
+	}
+	// Outside the Commit, which every other change of access waits for. If this fails, Sweep does it.
+	return purge(ctx, t.db, id)
 }
 
-func dissolve(ctx context.Context, tx *sql.Tx, team string) ([]auth.Change, error) {
+// disband ends every membership. The team's row is left, with its notes and messages.
+func disband(ctx context.Context, tx *sql.Tx, team string) ([]auth.Change, error) {
 	// A message to a person or to all belongs to no one team. It goes where this team was all that linked the two.
 	_, err := tx.ExecContext(ctx, `
 		DELETE FROM deliveries WHERE (message_id, person_id) IN (
@@ -113,13 +121,14 @@ func dissolve(ctx context.Context, tx *sql.Tx, team string) ([]auth.Change, erro
 	if err != nil {
 		return nil, err
 	}
-	changes, err := store.All(ctx, tx, func(c *auth.Change) []any { return []any{&c.Person, &c.Team} },
+	return store.All(ctx, tx, func(c *auth.Change) []any { return []any{&c.Person, &c.Team} },
 		`DELETE FROM members WHERE team_id = $1 RETURNING person_id, team_id`, team)
-	if err != nil {
-		return nil, err
-	}
-	_, err = tx.ExecContext(ctx, `DELETE FROM teams WHERE id = $1`, team)
-	return changes, err
+}
+
+// purge deletes a disbanded team, and through foreign keys all that was in it.
+func purge(ctx context.Context, q store.Querier, team string) error {
+	_, err := q.ExecContext(ctx, `DELETE FROM teams WHERE id = $1`, team)
+	return err
 }
 
 // manage runs work on one of the actor's teams, with their role as it is while no other change can happen.
@@ -136,8 +145,11 @@ func (t *Teams) manage(ctx context.Context, actor auth.Actor, name string, work 
 	})
 }
 
-// Sweep deletes expired invites and messages. Each is hidden on time without it.
+// Sweep deletes expired invites and messages, each hidden on time without it, and finishes a Delete that was cut short.
 func (t *Teams) Sweep(ctx context.Context) error {
+	if _, err := t.db.ExecContext(ctx, `DELETE FROM teams WHERE NOT EXISTS (SELECT 1 FROM members WHERE team_id = teams.id)`); err != nil {
+		return err
+	}
 	if _, err := t.db.ExecContext(ctx, `DELETE FROM invites WHERE expires_at <= $1`, t.now().UnixMilli()); err != nil {
 		return err
 	}
