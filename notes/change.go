@@ -5,6 +5,7 @@ import (
 
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/quota"
 	"github.com/brainmod/brainmod/internal/store"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -73,8 +74,23 @@ func (n *Notes) forget(ctx context.Context, actor auth.Actor, b brain, id string
 		if known.Note != nil && !b.mayChange(actor, *known.Note) {
 			return noterule.ErrNotYours()
 		}
+		if known.Note == nil {
+			return n.buryStray(ctx, actor, w, id, "")
+		}
 		return w.bury(ctx, id, "")
 	})
+}
+
+// buryStray buries an id that no limit on notes has counted. Past a limit of its own it
+// keeps nothing: a replica remembers its forgets, and repeats one if the note turns up.
+func (n *Notes) buryStray(ctx context.Context, actor auth.Actor, w *write, id, sameAs string) error {
+	switch err := n.quota.Spend(ctx, w.tx, actor.Person, quota.Strays); {
+	case wire.HasCode(err, wire.CodeRateLimited):
+		return errUnchanged
+	case err != nil:
+		return err
+	}
+	return w.bury(ctx, id, sameAs)
 }
 
 func (n *Notes) findToWrite(ctx context.Context, actor auth.Actor, id string) (wire.Note, brain, error) {

@@ -99,7 +99,7 @@ func (n *Notes) put(ctx context.Context, actor auth.Actor, b brain, note wire.No
 			if result.Note, err = b.repeated(ctx, w.tx, note); err != nil {
 				return err
 			} else if result.Note != nil {
-				return w.bury(ctx, note.ID, result.Note.ID)
+				return n.buryStray(ctx, actor, w, note.ID, result.Note.ID)
 			}
 			note.UpdatedAt = later(note.UpdatedAt, n.now())
 		}

@@ -37,7 +37,12 @@ const (
 	Invites  Kind = "invites"
 	// Guesses are wrong device codes. Their limit guards other people, so it cannot be lifted.
 	Guesses Kind = "guesses"
+	// Strays are ids that the server remembers though it has no note by them.
+	Strays Kind = "strays"
 )
+
+// MaxStrays a day is far more than the forgets that a restore loses.
+const MaxStrays = 1000
 
 const day = 24 * time.Hour
 
@@ -75,6 +80,7 @@ func New(stores *store.Stores, limits Limits, now func() time.Time) (*Quota, err
 			Messages: {limits.Messages, time.Hour, "messages an hour"},
 			Invites:  {limits.Invites, day, "invites a day"},
 			Guesses:  {5, 15 * time.Minute, "wrong codes in 15 minutes"},
+			Strays:   {MaxStrays, day, "unknown ids a day"},
 		},
 		requests: rule{limits.Requests, time.Minute, "requests a minute"},
 		address:  rule{limits.Address, time.Minute, "requests a minute from one address before sign-in"},
