@@ -19,14 +19,17 @@ func (h *Holds) Claim(ctx context.Context, actor auth.Actor, claim wire.Claim) (
 	if err != nil {
 		return wire.Grant{}, err
 	}
-	return h.ClaimAs(ctx, caller, claim)
+	var grant wire.Grant
+	err = h.ClaimAs(ctx, caller, claim, func(answer wire.Grant) { grant = answer })
+	return grant, err
 }
 
-// ClaimAs is Claim for a caller whose teams are looked up already.
-func (h *Holds) ClaimAs(ctx context.Context, caller presence.Caller, claim wire.Claim) (wire.Grant, error) {
+// ClaimAs is Claim for a caller whose teams are looked up already. Unless it
+// fails it calls tell, before teammates are told, since an edit is waiting.
+func (h *Holds) ClaimAs(ctx context.Context, caller presence.Caller, claim wire.Claim, tell func(wire.Grant)) error {
 	touches, err := claimedTouches(claim)
 	if err != nil {
-		return wire.Grant{}, err
+		return err
 	}
 	window := cmp.Or(time.Duration(claim.WindowMinutes)*time.Minute, wire.DefaultWindow)
 	call := presence.Call{Script: h.claim, Now: h.now(), Keys: make([]string, 0, len(caller.People))}
@@ -39,20 +42,23 @@ func (h *Holds) ClaimAs(ctx context.Context, caller presence.Caller, claim wire.
 	}
 	answer, _, err := h.presence.Do(ctx, caller, call)
 	if err != nil {
-		return wire.Grant{}, err
+		return err
 	}
 	grant := wire.Grant{Granted: answer[0] == int64(1)}
-	if grant.Holders, grant.Warnings, err = decodeHolders(answer[2].([]any), call.Now); err != nil || claim.Check {
-		return grant, err
+	if grant.Holders, grant.Warnings, err = decodeHolders(answer[2].([]any), call.Now); err != nil {
+		return err
 	}
-	h.count(grant)
-	if grant.Granted {
+	if !claim.Check {
+		h.count(grant)
+	}
+	tell(grant)
+	if grant.Granted && !claim.Check {
 		for i := range touches {
 			touches[i].Branch = cmp.Or(claim.Branch, answer[1].(string))
 		}
 		h.presence.Announce(caller, wire.Down{Touches: &wire.Touches{Login: caller.Login, Session: claim.Session, Files: touches}})
 	}
-	return grant, nil
+	return nil
 }
 
 // claimedTouches checks a claim and returns a touch for each of its distinct files.

@@ -5,53 +5,69 @@
 -- ARGV[6]   '1' to take the files even if they are held
 -- ARGV[7]   '1' to touch nothing
 -- ARGV[8..] the touches to store if they are granted, each of a different file
--- Answers whether it is granted (1 or 0), the touches' branch if they named none, and
--- {document, over (1 or 0), entries} for each other session that touched the files.
+-- Answers whether it is granted (1 or 0), the branch that it gave touches with none,
+-- and {document, over (1 or 0), entries} for each other session that touched the files.
+local TEAMMATES = 5
+local since, force, check = now - tonumber(ARGV[5]), ARGV[6] == '1', ARGV[7] == '1'
+local touches = {unpack(ARGV, 8)}
 
-local s, outcome = enter()
-if not s then return {outcome, {}} end
-local since = now - tonumber(ARGV[5])
-
-local asked = {}
-for i = 8, #ARGV do
-  local file = file_of(ARGV[i])
-  local mine = pick(s, call('HGET', s.data, file))
-  if not (mine and kind_of(mine) == EDITED and time_of(mine) > since) then asked[#asked + 1] = file end
-end
+local me, outcome = enter()
+if not me then return {outcome, {}} end
 
 local held, others = false, {}
 
-local function look(k)
-  local seen
-  for _, entries in ipairs(call('HMGET', KEYS[k], unpack(asked))) do
-    if entries then
-      seen = seen or {}
-      for id, touch in string.gmatch(entries, '\255([^ ]+) ([^\255]+)') do
-        if kind_of(touch) ~= RELEASED and time_of(touch) > since and (k ~= s.k or id ~= s.id) then
-          if not seen[id] then
-            local other = load(k, id)
-            seen[id] = {document(other), alive(other) and 0 or 1, {}}
-            others[#others + 1] = seen[id]
-          end
-          table.insert(seen[id][3], id .. ' ' .. touch)
-          held = held or seen[id][2] == 0 and kind_of(touch) == EDITED
-        end
+-- note records who touched a file, from its entries in the data key KEYS[k].
+local function note(k, entries, seen)
+  for id, touch in string.gmatch(entries, '([^ ' .. BEFORE_ENTRY .. ']+) ([^' .. BEFORE_ENTRY .. ']+)') do
+    if kind_of(touch) ~= RELEASED and time_of(touch) > since then
+      if not seen[id] then
+        local other = load(k, id)
+        seen[id] = {alive = alive(other), entries = {}}
+        others[#others + 1] = {document(other), seen[id].alive and 0 or 1, seen[id].entries}
       end
+      table.insert(seen[id].entries, id .. ' ' .. touch)
+      held = held or seen[id].alive and kind_of(touch) == EDITED
     end
   end
 end
 
-if #asked > 0 then
-  look(s.k)
-  for k = 5, #KEYS do look(k) end
+-- Nothing holds a file that this session has edited within the window too.
+local mine, rest, asked, seen = {}, {}, {}, {}
+for i, touch in ipairs(touches) do
+  local file = file_of(touch)
+  mine[i], rest[i] = pick(me, call('HGET', me.data, file))
+  if not (mine[i] and kind_of(mine[i]) == EDITED and time_of(mine[i]) > since) then
+    asked[#asked + 1] = file
+    if rest[i] ~= '' then note(OWN, rest[i], seen) end
+  end
 end
 
-local granted, branch = not held or ARGV[6] == '1', ''
-if granted and ARGV[7] ~= '1' then
-  if sub(ARGV[8], 63, 63) == '\254' then
-    local repo = cjson.decode(document(s)).repo or {}
-    branch = repo.key == sub(ARGV[8], 15, 46) and repo.branch or ''
+for k = TEAMMATES, #asked > 0 and #KEYS or 0 do
+  -- One file is the usual case, and HGET makes no table for it.
+  if #asked == 1 then
+    local entries = call('HGET', KEYS[k], asked[1])
+    if entries then note(k, entries, {}) end
+  else
+    seen = {}
+    for _, entries in ipairs(call('HMGET', KEYS[k], unpack(asked))) do
+      if entries then note(k, entries, seen) end
+    end
   end
-  for i = 8, #ARGV do put(s, file_of(ARGV[i]), sub(ARGV[i], 1, 62) .. branch .. sub(ARGV[i], 63)) end
 end
-return leave(s, outcome, false, granted and 1 or 0, branch, others)
+
+-- default_branch is the session's, if the touch names none and is in the session's repo.
+local function default_branch(touch)
+  if sub(touch, BRANCH_AT, BRANCH_AT) ~= BEFORE_PATH then return '' end
+  local repo = cjson.decode(document(me)).repo or {}
+  return repo.key == sub(touch, REPO_AT, HASH_AT - 1) and repo.branch or ''
+end
+
+local granted, branch = force or not held, ''
+if granted and not check then
+  branch = default_branch(touches[1])
+  for i, touch in ipairs(touches) do
+    if branch ~= '' then touch = sub(touch, 1, BRANCH_AT - 1) .. branch .. sub(touch, BRANCH_AT) end
+    replace(me, file_of(touch), touch, mine[i], rest[i])
+  end
+end
+return leave(me, outcome, false, granted and 1 or 0, branch, others)

@@ -17,6 +17,9 @@ const (
 	writesPerBatch = 500
 )
 
+// What batch.lua answers for a write that it did not store.
+const answerOver, answerSendAgain = 'e', 'n'
+
 // write is a lease as it was when its batch left.
 type write struct {
 	lease    *lease
@@ -130,10 +133,10 @@ func (p *Presence) settle(writes []write, answers string) {
 		feed := w.lease.feed
 		switch {
 		case w.lease.void:
-		case answers[i] == 'e':
+		case answers[i] == answerOver:
 			feed.remove(w.lease)
 			feed.tell(wire.Down{Reply: &wire.Reply{Session: w.lease.id, Error: ended()}})
-		case answers[i] == 'n':
+		case answers[i] == answerSendAgain:
 			feed.remove(w.lease)
 			asked[feed] = true
 		case w.document != nil:

@@ -105,7 +105,7 @@ func joinBrainmod(ctx context.Context, address string, p *person) (brainmodLink,
 	frames := []wire.Up{{Hello: &wire.Hello{Protocol: wire.Protocol}}}
 	for n := range p.sessions {
 		session := sessionOf(p, n, wire.StatusIdle)
-		frames = append(frames, wire.Up{Session: &session}, wire.Up{Touches: &wire.Touches{Session: session.ID, Files: startingFiles()}})
+		frames = append(frames, wire.Up{Session: &session}, wire.Up{Touches: &wire.Touches{Session: session.ID, Files: startingFiles(p)}})
 	}
 	frames[len(frames)-1].Seq = 1
 	l := brainmodLink{socket}

@@ -99,7 +99,7 @@ func (l *centrifugoLink) join(ctx context.Context, p *person, secret string) err
 		func() error { return l.command(commandConnect, textField(connectToken, signedToken(p.login, secret))) },
 		func() error { return l.command(commandSubscribe, subscribe) },
 		func() error { return l.status(session) },
-		func() error { return l.publish(session.ID+"/files", startingFiles()) },
+		func() error { return l.publish(session.ID+"/files", startingFiles(p)) },
 	} {
 		if err := step(); err != nil {
 			return err

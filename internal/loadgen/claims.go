@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"time"
@@ -51,22 +52,30 @@ type claims struct {
 	InLargeTeam   float64 `json:"in_team_of_500_us"`
 }
 
-// timeClaims takes turns among the servers, so that a noisy moment falls on all of them.
-// Each claim is of a file that no teammate, and every stranger, has touched.
+// timeClaims claims files that no teammate, and every stranger, has touched.
 func timeClaims(s *scope, b brainmod, team, strangers, largeTeam []*person) (c claims) {
+	s.Logf("claims: alone, among %d strangers, and in a team of %d", len(strangers), len(largeTeam))
 	s.nested(func(s *scope) {
-		s.Logf("claims: alone, among %d strangers, and in a team of %d", len(strangers), len(largeTeam))
-		trials := []func(string) time.Duration{echoTrial(s), claimTrial(s, b, team, nil), claimTrial(s, b, team, strangers), claimTrial(s, b, largeTeam, nil)}
-		times := make([][]time.Duration, len(trials))
-		for round := range claimRounds {
-			for i, trial := range trials {
-				pause(s, claimPause)
-				times[i] = append(times[i], trial(commonFile(round%wire.HeartbeatFiles)))
-			}
-		}
-		c = claims{micros(median(times[0])), micros(median(times[1])), micros(median(times[2])), len(strangers), micros(median(times[3]))}
+		times := inTurn(s, echoTrial(s), claimTrial(s, b, team, nil), claimTrial(s, b, team, strangers))
+		c = claims{Echo: times[0], Alone: times[1], WithStrangers: times[2], Strangers: len(strangers)}
 	})
+	s.nested(func(s *scope) { c.InLargeTeam = inTurn(s, claimTrial(s, b, largeTeam, nil))[0] })
 	return c
+}
+
+// inTurn returns each trial's median. They take turns, so that a noisy moment falls on all of them.
+func inTurn(s *scope, trials ...func(hash string) time.Duration) (medians []float64) {
+	times := make([][]time.Duration, len(trials))
+	for round := range claimRounds {
+		for _, i := range rand.Perm(len(trials)) {
+			pause(s, claimPause)
+			times[i] = append(times[i], trials[i](commonFile(round%wire.HeartbeatFiles)))
+		}
+	}
+	for _, trial := range times {
+		medians = append(medians, micros(median(trial)))
+	}
+	return medians
 }
 
 func echoTrial(s *scope) func(string) time.Duration {
@@ -87,29 +96,18 @@ func echoTrial(s *scope) func(string) time.Duration {
 func claimTrial(s *scope, b brainmod, team, strangers []*person) func(string) time.Duration {
 	target, addresses := b.start(s, 1)
 	gather(s, target, strangers)
-	release := func(session string, hashes ...string) wire.Up {
-		touches := &wire.Touches{Session: session}
-		for _, hash := range hashes {
-			touches.Files = append(touches.Files, wire.Touch{Repo: repo, Hash: hash, Released: true})
-		}
-		return wire.Up{Seq: 3, Touches: touches}
+	for _, p := range team {
+		p.firstFile = wire.HeartbeatFiles
 	}
-	var common []string
-	for _, touch := range startingFiles() {
-		common = append(common, touch.Hash)
-	}
-	for i, mate := range gather(s, target, team[1:]).links {
-		s.check(mate.(brainmodLink).send(release(sessionOf(team[i+1], 0, "").ID, common...)))
-	}
+	gather(s, target, team[1:])
 	claimant, err := joinBrainmod(s.ctx, addresses[0], team[0])
 	s.check(err)
 	session := sessionOf(team[0], 0, "").ID
 	await := func() error { return claimant.awaitReply(context.Background()) }
-	roundTrip(s, claimant.socket, release(session, common...), await)
-	pause(s, promptly)
 	return func(hash string) time.Duration {
 		took := roundTrip(s, claimant.socket, claimOf(session, hash), await)
-		roundTrip(s, claimant.socket, release(session, hash), await)
+		release := &wire.Touches{Session: session, Files: []wire.Touch{{Repo: repo, Hash: hash, Released: true}}}
+		roundTrip(s, claimant.socket, wire.Up{Seq: 3, Touches: release}, await)
 		return took
 	}
 }

@@ -20,7 +20,9 @@ type person struct {
 	sessions int
 	// allBusy makes each of their sessions busy; otherwise a third of all sessions are.
 	allBusy bool
-	token   string
+	// Their sessions start with this file and those after it.
+	firstFile int
+	token     string
 }
 
 // inTeams returns people with one session each, in teams of a size.

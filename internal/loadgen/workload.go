@@ -19,7 +19,7 @@ const (
 	// warmUp lets the garbage of connecting be collected before anything is measured.
 	warmUp = 10 * time.Second
 
-	// Everyone works in one repo, and starts with the same files.
+	// Everyone works in one repo.
 	repo = "0123456789abcdef0123456789abcdef"
 )
 
@@ -50,9 +50,9 @@ func sessionOf(p *person, n int, status string) wire.Session {
 
 func commonFile(n int) string { return fmt.Sprintf("%016x", n+1) }
 
-func startingFiles() (files []wire.Touch) {
+func startingFiles(p *person) (files []wire.Touch) {
 	for n := range wire.HeartbeatFiles {
-		files = append(files, wire.Touch{Repo: repo, Hash: commonFile(n), AgeSeconds: 10 * n})
+		files = append(files, wire.Touch{Repo: repo, Hash: commonFile(p.firstFile + n), AgeSeconds: 10 * n})
 	}
 	return files
 }

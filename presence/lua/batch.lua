@@ -2,28 +2,31 @@
 --
 -- KEYS[2..] each session's data key
 -- ARGV[2..] four for each: id, new deadline, writer, and document or ''
--- Answers one letter for each: y (stored), e (ended) or n (send it again).
+-- Answers one letter for each.
+local STORED, OVER, SEND_AGAIN = 'y', 'e', 'n'
+
+-- This is the busiest loop there is, so it edits the state as text.
+local DEADLINE_END, PHASE_AT = 13, 15
 
 local answers = {}
-for k = 2, #KEYS do
-  local a = 4 * k - 6
-  local id, deadline, writer, doc = ARGV[a], ARGV[a + 1], ARGV[a + 2], ARGV[a + 3]
-  -- This is the busiest loop there is, so it edits the state as text: times have 13 digits.
-  local field = 's ' .. id
-  local state = call('HGET', KEYS[k], field) or ''
-  local phase, stored, answer = sub(state, 15, 15), sub(state, 1, 13), 'y'
-  if stored < deadline then state = deadline .. sub(state, 14) end
+for n = 1, #KEYS - 1 do
+  local data = KEYS[n + 1]
+  local id, deadline, writer, new_document = unpack(ARGV, 4 * n - 2, 4 * n + 1)
+  local field = STATE .. id
+  local state = call('HGET', data, field) or ''
+  local phase, old_deadline = sub(state, PHASE_AT, PHASE_AT), sub(state, 1, DEADLINE_END)
+  if old_deadline < deadline then state = deadline .. sub(state, DEADLINE_END + 1) end
+  answers[n] = STORED
   if phase == ENDING or phase == ENDED then
-    answer = 'e'
-  elseif phase ~= LIVE or stored <= ARGV[1] then
-    answer = 'n'
-  elseif doc == '' then
-    call('HSET', KEYS[k], field, state)
+    answers[n] = OVER
+  elseif phase ~= LIVE or old_deadline <= now_text then
+    answers[n] = SEND_AGAIN
+  elseif new_document == '' then
+    call('HSET', data, field, state)
   elseif sub(state, -#writer) == writer then
-    call('HSET', KEYS[k], field, state, 'd ' .. id, doc)
+    call('HSET', data, field, state, DOCUMENT .. id, new_document)
   else
-    answer = 'n'
+    answers[n] = SEND_AGAIN
   end
-  answers[k - 1] = answer
 end
 return table.concat(answers)

@@ -1,10 +1,11 @@
--- Lists sessions that the sweeper should look at, after the name of this life of Redis's data.
+-- Answers the name of this life of Redis's data, then sessions that the sweeper should look at.
 --
--- KEYS[2] the epoch
--- ARGV[2] a name for it, if it has none
+-- KEYS[2] holds that name
+-- ARGV[2] a name, in case it has none
 -- ARGV[3] the most sessions to list
+local epoch, new_name, limit = KEYS[2], ARGV[2], ARGV[3]
 
-call('SETNX', KEYS[2], ARGV[2])
-local answer = call('ZRANGEBYSCORE', due, '-inf', ARGV[1], 'LIMIT', 0, ARGV[3])
-table.insert(answer, 1, call('GET', KEYS[2]))
+call('SETNX', epoch, new_name)
+local answer = call('ZRANGEBYSCORE', due, '-inf', now_text, 'LIMIT', 0, limit)
+table.insert(answer, 1, call('GET', epoch))
 return answer

@@ -1,11 +1,11 @@
 -- Ends a session for good. Its touches stay, as warnings.
 
-local s = load(2, ARGV[3])
+local s = load(OWN, session_id)
 if not s.phase then return {'unknown', {}} end
 if s.phase == LIVE or s.phase == EXPIRED then
   s.phase, s.deadline = ENDING, now
   save(s)
-  call('ZADD', roll(s), now, s.id)
-  call('ZADD', due, now + RETRY, ARGV[2] .. ' ' .. s.id)
+  call('ZADD', s.roll, now, s.id)
+  call('ZADD', due, now + RETRY, person_id .. ' ' .. s.id)
 end
 return {'over', {}}

@@ -3,6 +3,11 @@
 -- ARGV[4]   the document
 -- ARGV[5]   the writer: only batches that name it may change the document from now on
 -- ARGV[6..] touches
+-- Answers the document that it replaced.
+local new_document, writer, TOUCHES = ARGV[4], ARGV[5], 6
+
+-- Ages are whole seconds, so one edit is reported at times this far apart.
+local JITTER = 1000
 
 -- merged is what a heartbeat, which may be late, makes of a stored touch.
 local function merged(old, new)
@@ -13,25 +18,25 @@ local function merged(old, new)
   if kind_of(new) ~= kind_of(old) then
     return (kind_of(new) == EDITED or now - time_of(old) >= MAX_WINDOW) and new or old
   end
-  -- Ages are whole seconds, so one edit is reported at slightly different times.
-  if time_of(new) >= time_of(old) + 1000 then return new end
-  return sub(old, 1, (find(old, '\254', 1, true))) .. sub(new, find(new, '\254', 1, true) + 1)
+  if time_of(new) >= time_of(old) + JITTER then return new end
+  local old_end, new_end = find(old, BEFORE_PATH, 1, true), find(new, BEFORE_PATH, 1, true)
+  return sub(old, 1, old_end) .. sub(new, new_end + 1) -- only its path changes
 end
 
 local s, outcome = enter()
 if not s then return {outcome, {}} end
 
-local before = document(s)
-local changed = before ~= ARGV[4]
-call('HSET', s.data, 'd ' .. s.id, ARGV[4])
-s.writer = ARGV[5]
-for i = 6, #ARGV do
+local old_document = document(s)
+local changed = old_document ~= new_document
+call('HSET', s.data, DOCUMENT .. s.id, new_document)
+s.writer = writer
+for i = TOUCHES, #ARGV do
   local file = file_of(ARGV[i])
-  local old = pick(s, call('HGET', s.data, file))
+  local old, entries = pick(s, call('HGET', s.data, file))
   local touch = merged(old, ARGV[i])
   if touch ~= old and now - time_of(touch) < MAX_WINDOW then
-    put(s, file, touch)
+    replace(s, file, touch, old, entries)
     changed = true
   end
 end
-return leave(s, outcome, changed, before)
+return leave(s, outcome, changed, old_document)

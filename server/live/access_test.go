@@ -42,6 +42,7 @@ func TestLeavingOneOfTwoSharedTeamsHidesNothingAndDoublesNothing(t *testing.T) {
 	side := p.Team("side", p.alice, p.bob)
 	alice, bob := p.alice.Connect(t), p.bob.Connect(t)
 	bob.Must(claim("b", 1))
+	bob.Must(wire.Up{})
 	alice.Must(wire.Up{})
 	assert.Len(t, alice.Items(func(item wire.Down) bool { return item.Touches != nil }), 1)
 

@@ -56,7 +56,6 @@ func (s *socket) take() {
 	}
 	affordable := s.person.budget.AllowN(s.hub.config.Now(), 1+buffer.Len()/bytesPerCost)
 	up, err := decode(buffer.Bytes())
-	reply := wire.Reply{Seq: up.Seq}
 	switch {
 	case err != nil:
 	case !affordable && !s.feed.Has(up.End): // a session can always give up its holds
@@ -64,15 +63,15 @@ func (s *socket) take() {
 	case !s.greeted.Load():
 		err = s.greet(up.Hello)
 	default:
-		reply.Grant, err = s.handle(&up)
+		err = s.handle(&up)
 	}
 	if err != nil {
 		s.refuse(&up, err)
 		return
 	}
 	s.heardAt.Store(time.Now().Unix())
-	if up.Seq != 0 {
-		s.reply(&reply)
+	if up.Seq != 0 && up.Claim == nil {
+		s.reply(&wire.Reply{Seq: up.Seq})
 	}
 }
 
@@ -116,26 +115,29 @@ func (s *socket) greet(hello *wire.Hello) error {
 	return err
 }
 
-func (s *socket) handle(up *wire.Up) (*wire.Grant, error) {
+func (s *socket) handle(up *wire.Up) error {
 	s.checkAccess()
 	if s.closed.Load() {
-		return nil, nil
+		return nil
 	}
 	ctx, wait := context.Background(), up.Seq != 0
 	switch {
 	case up.Hello != nil:
-		return nil, wire.Invalid("hello comes only once")
+		return wire.Invalid("hello comes only once")
 	case up.Session != nil:
-		return nil, s.feed.Session(ctx, up.Session, wait)
+		return s.feed.Session(ctx, up.Session, wait)
 	case up.Touches != nil:
-		return nil, s.hub.config.Presence.Touch(ctx, s.feed.Caller(), *up.Touches)
+		return s.hub.config.Presence.Touch(ctx, s.feed.Caller(), *up.Touches)
 	case up.Claim != nil:
-		grant, err := s.hub.config.Holds.ClaimAs(ctx, s.feed.Caller(), *up.Claim)
-		return &grant, err
+		return s.hub.config.Holds.ClaimAs(ctx, s.feed.Caller(), *up.Claim, func(grant wire.Grant) {
+			if wait {
+				s.reply(&wire.Reply{Seq: up.Seq, Grant: &grant})
+			}
+		})
 	case up.End != "":
-		return nil, s.feed.End(ctx, up.End)
+		return s.feed.End(ctx, up.End)
 	}
-	return nil, s.feed.Beat(ctx, wait)
+	return s.feed.Beat(ctx, wait)
 }
 
 func (s *socket) throttle() error {
