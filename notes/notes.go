@@ -13,6 +13,7 @@ import (
 	"github.com/brainmod/brainmod/internal/quota"
 	"github.com/brainmod/brainmod/internal/store"
 	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/notes/meaning"
 	"github.com/brainmod/brainmod/teams"
 )
 
@@ -25,6 +26,7 @@ type Notes struct {
 	bus     *bus.Bus
 	now     func() time.Time
 	indexes *indexes
+	model   *meaning.Model // nil unless search is by meaning too
 }
 
 // New returns the notes in db.

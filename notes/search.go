@@ -12,6 +12,7 @@ import (
 	"github.com/brainmod/brainmod/internal/noterule"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/notes/meaning"
 	"github.com/brainmod/brainmod/notes/rank"
 )
 
@@ -30,24 +31,40 @@ func (n *Notes) Search(ctx context.Context, actor auth.Actor, in wire.NoteSearch
 	if err != nil {
 		return wire.NoteList{}, err
 	}
+	var meant meaning.Vector
+	if n.model != nil {
+		meant = n.model.Query(in.Query)
+	}
+	byMeaning := len(meant.Bytes) > 0
+
 	// Searches take their locks in one order.
 	slices.SortFunc(brains, func(a, b brain) int { return cmp.Compare(a.id, b.id) })
 	var searched []*rank.Index
+	var nearness []func(*wire.Note) float64
 	for _, b := range brains {
 		index := n.indexes.of(b.id)
 		if err := n.catchUp(ctx, b, index); err != nil {
 			return wire.NoteList{}, err
+		}
+		if byMeaning {
+			if err := n.loadVectors(ctx, b, index); err != nil {
+				return wire.NoteList{}, err
+			}
+			nearness = append(nearness, n.nearness(meant, index))
 		}
 		index.mu.RLock()
 		defer index.mu.RUnlock()
 		searched = append(searched, &index.notes)
 	}
 	now := n.now()
-	found := rank.Search(rank.Query{
+	query := rank.Query{
 		Text: in.Query, Files: in.Files, Limit: noterule.SearchLimit(in.Limit), Now: now, Asked: true,
 		Keep: func(note *wire.Note) bool { return noterule.Passes(note, filter, now) },
-	}, searched...)
-	return wire.NoteList{Notes: append([]wire.Note{}, found...)}, nil
+	}
+	if byMeaning {
+		return wire.NoteList{Notes: rank.Fuse(query, searched, nearness)}, nil
+	}
+	return wire.NoteList{Notes: append([]wire.Note{}, rank.Search(query, searched...)...)}, nil
 }
 
 // An index follows a brain's feed as a replica does, so it is right on every
@@ -57,6 +74,8 @@ type index struct {
 	cursor     string
 	mu         sync.RWMutex
 	notes      rank.Index
+	vectors    map[string]vector // by note id
+	vectorsTo  int64
 	counted    int // guarded by indexes.mu
 }
 
@@ -80,13 +99,14 @@ func (x *index) apply(feed wire.Brain) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if feed.Reset {
-		x.notes = rank.Index{}
+		x.notes, x.vectors, x.vectorsTo = rank.Index{}, map[string]vector{}, 0
 	}
 	for _, note := range feed.Notes {
 		x.notes.Put(note)
 	}
 	for _, id := range feed.Forgotten {
 		x.notes.Remove(id)
+		delete(x.vectors, id)
 	}
 	x.cursor = feed.Cursor
 }
@@ -109,7 +129,7 @@ func (all *indexes) of(brain string) *index {
 	defer all.mu.Unlock()
 	x, ok := all.byBrain.Get(brain)
 	if !ok {
-		x = &index{}
+		x = &index{vectors: map[string]vector{}}
 		all.byBrain.Add(brain, x)
 	}
 	return x

@@ -8,7 +8,10 @@ import (
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
 	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/notes/meaning"
 )
+
+const embedEvery = 2 * time.Second
 
 type noteID struct {
 	ID string `path:"id" doc:"A note's id, or an unambiguous prefix of it"`
@@ -19,9 +22,15 @@ type noteAnd[T any] struct {
 	Body T
 }
 
-func (s *Server) mountNotes(context.Context) error {
+func (s *Server) mountNotes(ctx context.Context) error {
 	s.Notes = notes.New(s.stores.DB, s.Teams, s.Quota, s.bus, s.config.Now)
 	s.every(time.Minute, "unsign notes", s.Notes.Unsign)
+	if model, err := meaning.New(s.life, s.config.Embeddings, s.config.Now, s.config.Log); err != nil {
+		return err
+	} else if model != nil {
+		s.Notes.SearchByMeaning(model)
+		s.every(embedEvery, "embed notes", s.Notes.Embed)
+	}
 
 	route(s, "POST /v1/notes", "Save a note", func(ctx context.Context, actor auth.Actor, in *body[wire.NewNote]) (wire.SavedNote, error) {
 		in.Body.Source = cmp.Or(in.Body.Source, "api")
@@ -48,5 +57,5 @@ func (s *Server) mountNotes(context.Context) error {
 	route(s, "DELETE /v1/notes/{id}", "Forget a note", func(ctx context.Context, actor auth.Actor, in *noteID) (nothing, error) {
 		return nothing{}, s.Notes.Forget(ctx, actor, in.ID)
 	})
-	return nil
+	return s.mountMCP(ctx)
 }

@@ -30,7 +30,7 @@ type link struct {
 }
 
 func navigation(path string) []link {
-	links := []link{{Name: "Teams", Path: "/"}, {Name: "Notes", Path: "/notes"}, {Name: "Account", Path: "/account"}}
+	links := []link{{Name: "Teams", Path: "/"}, {Name: "Notes", Path: "/notes"}, {Name: "Connect", Path: "/connect"}, {Name: "Account", Path: "/account"}}
 	section, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	for i, link := range links {
 		links[i].Current = link.Path == "/"+section || strings.EqualFold(link.Name, section)

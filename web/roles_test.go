@@ -36,6 +36,7 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 	)
 	table := map[string]row{
 		"GET /static/{file}": anyone, "GET /{$}": anyone, "GET /privacy": anyone, "GET /{page}": nobody,
+		"GET /connect": anyone, "POST /connect": people,
 
 		"GET /signin":        {200, 200, 303, 303, 303, 303},
 		"GET /signin/{code}": anyone, "GET /signin/{code}/{$}": anyone, "POST /signin/{code}": leadsOn, "POST /signout": peopleAct,

@@ -67,6 +67,8 @@ func (s *Site) Routes() map[string]http.Handler {
 		"GET /{$}":           s.public(s.home),
 		"GET /{page}":        s.public(s.notFound),
 		"GET /privacy":       s.public(s.privacy),
+		"GET /connect":       s.public(s.connectPage),
+		"POST /connect":      s.private(s.createConnection),
 
 		"GET /signin":               s.public(s.signInPage),
 		"GET /signin/{code}":        s.public(s.linkPage),

@@ -13,6 +13,8 @@ type Options struct {
 	Remove bool
 	// Hooks gives Claude Code settings hooks and a status line in place of the mod.
 	Hooks bool
+	// Commands includes the remember, recall and recent commands.
+	Commands bool
 }
 
 // Plan is what setup will do to one agent. It has no changes when all is as wanted.
@@ -62,6 +64,9 @@ func (m Machine) Plan(agent agents.Agent, options Options) (Plan, error) {
 		}
 	case agent != agents.Claude || options.Hooks || m.hasHooks(s, agent):
 		err = m.planHooks(&plan, s)
+	}
+	if options.Commands {
+		m.planCommands(&plan, options.Remove)
 	}
 	if agent != agents.Claude || err != nil {
 		return plan, err

@@ -37,7 +37,7 @@ func (c setupCmd) Run(app *app) error {
 	plans := []setup.Plan{}
 	var failures []error
 	for _, agent := range chosen {
-		plan, err := machine.Plan(agent, setup.Options{Remove: c.Remove, Hooks: c.Hooks})
+		plan, err := machine.Plan(agent, setup.Options{Remove: c.Remove, Hooks: c.Hooks, Commands: true})
 		if err == nil && !c.DryRun {
 			err = plan.Apply()
 		}

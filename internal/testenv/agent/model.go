@@ -28,6 +28,8 @@ type Step struct {
 	Tool  string
 	Input any
 	Text  string
+	// Server is the MCP server that has the tool, if one does.
+	Server string
 	// After delays the reply until it is closed, which keeps a headless agent alive.
 	After <-chan struct{}
 }
@@ -171,6 +173,9 @@ func encode(value any) string {
 
 func anthropicReply(step Step, id string) []Object {
 	block, delta, stop := Object{"type": "text", "text": ""}, Object{"type": "text_delta", "text": step.Text}, "end_turn"
+	if step.Server != "" {
+		step.Tool = "mcp__" + step.Server + "__" + step.Tool
+	}
 	if step.Tool != "" {
 		block = Object{"type": "tool_use", "id": "toolu_" + id, "name": step.Tool, "input": Object{}}
 		delta, stop = Object{"type": "input_json_delta", "partial_json": encode(step.Input)}, "tool_use"
@@ -196,6 +201,9 @@ func openAIReply(step Step, id string) []Object {
 		item = Object{"type": "custom_tool_call", "call_id": "call_" + id, "name": step.Tool, "input": input}
 	default:
 		item = Object{"type": "function_call", "call_id": "call_" + id, "name": step.Tool, "arguments": encode(input)}
+	}
+	if step.Server != "" {
+		item["namespace"] = "mcp__" + step.Server
 	}
 	response := Object{"id": "resp_" + id}
 	return []Object{

@@ -1,0 +1,68 @@
+package meaning
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/brainmod/brainmod/internal/wire"
+	"github.com/brainmod/brainmod/notes/rank"
+)
+
+func randomValues(random *rand.Rand) []float64 {
+	values := make([]float64, 768)
+	for i := range values {
+		values[i] = random.NormFloat64()
+	}
+	return values
+}
+
+func TestOneByteADimensionKeepsTheCosine(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		a, b, share := randomValues(random), randomValues(random), 4*random.Float64()-2
+		var ab, aa, bb float64
+		for i := range a {
+			b[i] += share * a[i]
+			ab, aa, bb = ab+a[i]*b[i], aa+a[i]*a[i], bb+b[i]*b[i]
+		}
+		require.InDelta(t, ab/math.Sqrt(aa*bb), FromBytes(quantise(a).Bytes).Similarity(quantise(b)), 0.005)
+	}
+	require.Zero(t, quantise([]float64{1}).Similarity(quantise([]float64{1, 1})))
+}
+
+func FuzzReadVectors(f *testing.F) {
+	for _, seed := range []string{`[0,0]`, `[1e308,-1e308]`, `[5e-324]`, `"AAAA"`} {
+		f.Add(`{"data":[{"index":0,"embedding":` + seed + `}]}`)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		if vectors, err := readVectors(strings.NewReader(body), 1); err == nil {
+			require.InDelta(t, 0.5, vectors[0].Similarity(vectors[0]), 0.5001)
+		}
+	})
+}
+
+func BenchmarkFusedSearch(b *testing.B) {
+	for _, count := range []int{1000, 50_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			random, vectors := rand.New(rand.NewPCG(1, 2)), map[string]Vector{}
+			var index rank.Index
+			for i := range count {
+				note := wire.Note{ID: fmt.Sprint(i), Text: fmt.Sprint("deploy service", i%100)}
+				index.Put(note)
+				vectors[note.ID] = quantise(randomValues(random))
+			}
+			query := quantise(randomValues(random))
+			nearness := []func(*wire.Note) float64{func(note *wire.Note) float64 { return query.Similarity(vectors[note.ID]) }}
+			for b.Loop() {
+				rank.Fuse(rank.Query{Text: "deploy service7", Limit: 10, Now: time.Now(), Asked: true}, []*rank.Index{&index}, nearness)
+			}
+		})
+	}
+}
