@@ -6,10 +6,13 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -24,11 +27,7 @@ import (
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-type roundTrip func(*http.Request) (*http.Response, error)
-
-func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
-// stockDevice starts a flow as a program that knows only the two URLs would. It will poll after 1 s, not 5.
+// stockDevice starts a flow as a program that knows only the two URLs would.
 func stockDevice(t *testing.T, node *testserver.Node) (*oauth2.Config, *oauth2.DeviceAuthResponse) {
 	config := &oauth2.Config{ClientID: "brainmod", Endpoint: oauth2.Endpoint{DeviceAuthURL: node.URL + "/oauth/device", TokenURL: node.URL + "/oauth/token"}}
 	device, err := config.DeviceAuth(t.Context())
@@ -36,8 +35,17 @@ func stockDevice(t *testing.T, node *testserver.Node) (*oauth2.Config, *oauth2.D
 	assert.EqualValues(t, 5, device.Interval)
 	assert.Regexp(t, `^[B-Z]{4}-[B-Z]{4}$`, device.UserCode)
 	assert.Equal(t, node.URL+"/device?code="+device.UserCode, device.VerificationURIComplete)
-	device.Interval = 1
 	return config, device
+}
+
+// poll runs the stock client on a clock that skips its waits.
+func poll(t *testing.T, config *oauth2.Config, device *oauth2.DeviceAuthResponse) (token *oauth2.Token, err error) {
+	synctest.Test(t, func(t *testing.T) {
+		// The clock would stand still for an open connection.
+		closing := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+		token, err = config.DeviceAccessToken(context.WithValue(t.Context(), oauth2.HTTPClient, closing), device)
+	})
+	return token, err
 }
 
 func TestStockOAuth2SlowsDownAndGetsItsToken(t *testing.T) {
@@ -47,18 +55,21 @@ func TestStockOAuth2SlowsDownAndGetsItsToken(t *testing.T) {
 	config, device := stockDevice(t, node)
 
 	var answers []string
-	watcher := &http.Client{Transport: roundTrip(func(r *http.Request) (*http.Response, error) {
-		response, err := http.DefaultTransport.RoundTrip(r)
-		require.NoError(t, err)
-		if _, _, probe := r.BasicAuth(); !probe {
+	target, err := url.Parse(node.URL)
+	require.NoError(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(response *http.Response) (err error) {
+		if _, _, probe := response.Request.BasicAuth(); !probe {
 			if answers = append(answers, peekError(t, response)); slices.Contains(answers, "slow_down") {
-				_, err := node.Accounts.DecideDevice(t.Context(), alice.Actor, device.UserCode, true)
-				require.NoError(t, err)
+				_, err = node.Accounts.DecideDevice(t.Context(), alice.Actor, device.UserCode, true)
 			}
 		}
-		return response, nil
-	})}
-	token, err := config.DeviceAccessToken(context.WithValue(t.Context(), oauth2.HTTPClient, watcher), device)
+		return err
+	}
+	watcher := httptest.NewServer(proxy)
+	config.Endpoint.TokenURL = watcher.URL + "/oauth/token"
+	token, err := poll(t, config, device)
+	watcher.Close()
 	require.NoError(t, err)
 	assert.Equal(t, []string{"authorization_pending", "slow_down"}, answers)
 	me, err := client.New(node.URL, token.AccessToken).Me(t.Context())
@@ -89,7 +100,7 @@ func TestStockOAuth2HearsOfDenialAndExpiry(t *testing.T) {
 			node.Clock.Advance(15 * time.Minute)
 			require.NoError(t, node.Accounts.Sweep(t.Context()))
 		}
-		_, err = config.DeviceAccessToken(t.Context(), device)
+		_, err = poll(t, config, device)
 		var refusal *oauth2.RetrieveError
 		require.ErrorAs(t, err, &refusal)
 		assert.Equal(t, code, refusal.ErrorCode)
