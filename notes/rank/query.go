@@ -127,6 +127,9 @@ func (q query) related(m match, length int32, areaInPlay bool) bool {
 		return true
 	case m.uncommon == 0:
 		return m.terms > 1 && int(m.terms) == len(q.terms)
+	case q.asked && float64(m.terms) >= searchCoverage*float64(len(q.terms)):
+		// Rare words that no note holds must not outweigh a usual one that this note does.
+		return true
 	case areaInPlay || coverage >= promptCoverage:
 		return true
 	}

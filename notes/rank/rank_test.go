@@ -18,7 +18,7 @@ var now = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 
 var unrelatedPrompts = []string{
 	"hi", "thanks!", "ok, sounds good", "yes please", "continue", "go ahead", "Good morning, how are you today?",
-	"That looks great, thank you very much", "try again", "fix it", "what do you think?", "tell me a joke",
+	"That looks great, thank you very much", "try again", "undo that", "fix it", "what do you think?", "tell me a joke",
 	"What's the weather like in Lisbon this weekend?", "Write a haiku about autumn leaves",
 	"Give me a recipe for banana bread", "Who won the football world cup in 1998?",
 	"Translate this sentence into French", "How far is the moon from the earth?",
@@ -84,6 +84,16 @@ func TestASearchFindsEvenACommonWord(t *testing.T) {
 	assert.Empty(t, recall(smallBrain(), "start"))
 	found := rank.Search(rank.Query{Text: "start", Asked: true, Limit: 3, Now: now}, smallBrain())
 	assert.Equal(t, []string{"tests"}, idsOf(found))
+}
+
+func TestASearchOfThreeWordsFindsANoteWithOnlyTheMostUsual(t *testing.T) {
+	t.Parallel()
+	index, random := smallBrain(), rand.New(rand.NewPCG(1, 2))
+	for i := range 200 {
+		index.Put(wire.Note{ID: fmt.Sprint(i), Text: sentence(random, 10)})
+	}
+	found := rank.Search(rank.Query{Text: "release cadence quarterly", Asked: true, Limit: 3, Now: now}, index)
+	assert.Equal(t, []string{"deploy"}, idsOf(found))
 }
 
 func TestSpellingsOfOneThingMeet(t *testing.T) {
