@@ -65,14 +65,9 @@ func (a *Accounts) StartDevice(ctx context.Context, machine, remote string) (wir
 	}
 }
 
-// PeekDevice returns the machine that waits behind a code as a person typed it.
-func (a *Accounts) PeekDevice(ctx context.Context, actor Actor, code string) (Device, error) {
-	return a.findDevice(ctx, actor, code)
-}
-
 // DecideDevice signs the machine behind a code in as the actor, or turns it away.
 func (a *Accounts) DecideDevice(ctx context.Context, actor Actor, code string, approve bool) (Device, error) {
-	device, err := a.findDevice(ctx, actor, code)
+	device, err := a.PeekDevice(ctx, actor, code)
 	if err != nil {
 		return Device{}, err
 	}
@@ -88,8 +83,9 @@ func (a *Accounts) DecideDevice(ctx context.Context, actor Actor, code string, a
 	return device, err
 }
 
-// findDevice spends a guess before it looks, so that parallel guesses count too, and takes it back if it was right.
-func (a *Accounts) findDevice(ctx context.Context, actor Actor, typed string) (Device, error) {
+// PeekDevice returns the machine that waits behind a code as a person typed it. It spends
+// a guess before it looks, so that parallel guesses count too, and takes it back if it was right.
+func (a *Accounts) PeekDevice(ctx context.Context, actor Actor, typed string) (Device, error) {
 	if err := actor.CanManageAccount(); err != nil {
 		return Device{}, err
 	}

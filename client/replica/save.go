@@ -11,12 +11,6 @@ import (
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-// Save is Add for a caller that does not care whether the note was there already.
-func (r *Replica) Save(ctx context.Context, repo workspace.Repo, in wire.NewNote) (wire.Note, error) {
-	saved, err := r.Add(ctx, repo, in)
-	return saved.Note, err
-}
-
 // Add saves a personal note about repo. If the person can already see the same note, that is the answer.
 func (r *Replica) Add(ctx context.Context, repo workspace.Repo, in wire.NewNote) (saved wire.SavedNote, err error) {
 	if repo.Key == "" {

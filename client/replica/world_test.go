@@ -145,9 +145,9 @@ func (m *machine) note(text string) wire.Note { return m.save(api, wire.NewNote{
 
 func (m *machine) save(repo workspace.Repo, in wire.NewNote) wire.Note {
 	m.t.Helper()
-	note, err := m.Save(m.t.Context(), repo, in)
+	saved, err := m.Add(m.t.Context(), repo, in)
 	require.NoError(m.t, err)
-	return note
+	return saved.Note
 }
 
 func (m *machine) edit(id string, edit wire.NoteEdit) {
