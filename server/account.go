@@ -18,7 +18,10 @@ type confirmQuery struct {
 
 // Account makes API tokens, and exports and deletes accounts.
 func (s *Server) Account() account.Account {
-	return account.Account{Changes: s.changes, Accounts: s.Accounts, Teams: s.Teams, Notes: s.Notes, Presence: s.Presence}
+	return account.Account{
+		Changes: s.changes, Accounts: s.Accounts, Teams: s.Teams, Notes: s.Notes, Presence: s.Presence,
+		Channels: s.Channels(), Captures: s.Captures(),
+	}
 }
 
 func (s *Server) mountAccount(context.Context) error {

@@ -59,5 +59,13 @@ func (s *Site) activityPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("activity", struct{ Activity activity }{sum})
+	page := struct {
+		Activity activity
+		Sources  sources
+	}{Activity: sum}
+	if page.Sources, err = s.sources(v, ""); err != nil {
+		return err
+	}
+	page.Activity.Repos = page.Sources.withRepos(sum.Repos)
+	return v.render("activity", page)
 }

@@ -47,7 +47,7 @@ func (s *Site) leaveTeam(v *visit, team wire.Team) error {
 	return v.confirm(confirmation{
 		Title: "Leave this team?", Subject: team.Name, Button: "Leave team", Cancel: teamPath(team),
 		Text: "You lose its agents, notes and messages, and need an invite to come back. " +
-			"If you are its last member, the team and its notes are deleted for good.",
+			"If you are its last member, the team is deleted, unless it has notes.",
 	}, func() error {
 		if err := s.Teams.Leave(v.ctx, v.actor, team.ID); err != nil {
 			return err

@@ -63,13 +63,14 @@ func (s *Site) execute(page, name string, data any) (string, error) {
 
 func (s *Site) parsePages() map[string]*template.Template {
 	parts := template.Must(template.New("").Funcs(template.FuncMap{
-		"asset":   s.assetURL,
-		"ago":     func(t time.Time) string { return text.Ago(s.Now().Sub(t)) },
-		"date":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-		"count":   text.Count,
-		"initial": initial,
-		"typed":   typed,
-		"isURL":   func(link string) bool { return strings.Contains(link, "://") },
+		"asset":     s.assetURL,
+		"ago":       func(t time.Time) string { return text.Ago(s.Now().Sub(t)) },
+		"date":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"count":     text.Count,
+		"initial":   initial,
+		"repoLabel": repoLabel,
+		"typed":     typed,
+		"isURL":     func(link string) bool { return strings.Contains(link, "://") },
 	}).ParseFS(files, "templates/parts/*.html"))
 
 	pages := map[string]*template.Template{}

@@ -52,6 +52,9 @@ func TestEveryPageAgainstEveryRole(t *testing.T) {
 		"POST /teams/{id}/members/{login}/role": ownersAct, "POST /teams/{id}/members/{login}/remove": ownersAct,
 		"POST /teams/{id}/leave": {401, 401, 404, 404, 303, 409},
 
+		"POST /teams/{id}/capture": ownersAct, "POST /teams/{id}/channels/{channel}/unlink": ownersAct,
+		"GET /slack/link/{code}": people, "POST /slack/link/{code}": ownersAct,
+
 		"GET /join/{code}":     {200, 200, 200, 403, 200, 200},
 		"GET /join/{code}/{$}": {200, 200, 200, 403, 200, 200},
 		"POST /join/{code}":    {401, 401, 303, 403, 303, 303},
@@ -106,6 +109,12 @@ func tryAs(t *testing.T, node *testserver.Node, role, pattern string) int {
 		id = saveNote(t, node, other.Actor, wire.NewNote{Text: "A team note", Team: team.ID}).ID
 	case strings.HasPrefix(path, "/signin/"):
 		code = strings.TrimPrefix(signInLink(t, node, other.Actor.Login), "/signin/")
+	case strings.HasPrefix(path, "/slack/"):
+		code = askToLink(t, node, wire.NewID())
+	case strings.Contains(path, "{channel}"):
+		path = strings.Replace(path, "{channel}", linkChannel(t, node, owner, team, wire.NewID()).ID, 1)
+	case strings.HasSuffix(path, "/capture"):
+		reportMerge(t, node, other, team)
 	case path == "/device":
 		device = waitingMachine(t, node, "laptop").UserCode
 	}
@@ -118,7 +127,7 @@ func tryAs(t *testing.T, node *testserver.Node, role, pattern string) int {
 		"confirmed", "yes", "retyped", me.Actor.Login, "code", device, "decision", "approve", "team_name", "new", "token_name", "ci",
 		"role", "owner", "text", "New text", "repo", "acme/api", "confidence", "confirmed",
 	}
-	if strings.HasPrefix(path, "/notes") {
+	if strings.HasPrefix(path, "/notes") || strings.HasPrefix(path, "/slack/") {
 		fields = append(fields, "team", team.ID)
 	}
 	return visitor.post(path, fields...).status

@@ -10,6 +10,7 @@ type teamView struct {
 	Board   board
 	Members []wire.Member
 	Invites []wire.Invite
+	Sources sources
 	Created wire.Invite // with its link, on the one page that shows it
 }
 
@@ -53,6 +54,9 @@ func (s *Site) showTeam(v *visit, created wire.Invite) error {
 	}
 	page.Created = created
 	if page.Invites, err = s.Teams.Invites(v.ctx, v.actor, page.Team.ID); err != nil {
+		return err
+	}
+	if page.Sources, err = s.sources(v, page.Team.ID); err != nil {
 		return err
 	}
 	// Members and invites can be managed while presence is down.

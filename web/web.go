@@ -17,6 +17,8 @@ import (
 	"github.com/brainmod/brainmod/auth/account"
 	"github.com/brainmod/brainmod/internal/quota"
 	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/notes/capture"
+	"github.com/brainmod/brainmod/notes/channels"
 	"github.com/brainmod/brainmod/presence"
 	"github.com/brainmod/brainmod/teams"
 )
@@ -32,6 +34,8 @@ type Config struct {
 	Teams    *teams.Teams
 	Presence *presence.Presence
 	Notes    *notes.Notes
+	Channels *channels.Channels
+	Captures *capture.Captures
 	Quota    *quota.Quota
 }
 
@@ -98,6 +102,11 @@ func (s *Site) Routes() map[string]http.Handler {
 		"POST /teams/{id}/members/{login}/remove":  s.private(s.onTeam(s.removeMember)),
 		"POST /teams/{id}/leave":                   s.private(s.onTeam(s.leaveTeam)),
 		"POST /teams/{id}/delete":                  s.private(s.onTeam(s.deleteTeam)),
+
+		"POST /teams/{id}/capture":                   s.private(s.onTeam(s.pauseCapture)),
+		"POST /teams/{id}/channels/{channel}/unlink": s.private(s.onTeam(s.unlinkChannel)),
+		"GET /slack/link/{code}":                     s.private(s.slackLinkPage),
+		"POST /slack/link/{code}":                    s.private(s.linkChannel),
 
 		"GET /join/{code}":     s.public(s.joinPage),
 		"GET /join/{code}/{$}": s.public(s.joinPage),

@@ -11,6 +11,8 @@ import (
 	"github.com/brainmod/brainmod/auth"
 	"github.com/brainmod/brainmod/internal/wire"
 	"github.com/brainmod/brainmod/notes"
+	"github.com/brainmod/brainmod/notes/capture"
+	"github.com/brainmod/brainmod/notes/channels"
 	"github.com/brainmod/brainmod/presence"
 	"github.com/brainmod/brainmod/teams"
 )
@@ -21,6 +23,8 @@ type Account struct {
 	Accounts *auth.Accounts
 	Teams    *teams.Teams
 	Notes    *notes.Notes
+	Channels *channels.Channels
+	Captures *capture.Captures
 	Presence *presence.Presence
 }
 
@@ -64,11 +68,17 @@ func (a Account) Export(ctx context.Context, actor auth.Actor) (export wire.Expo
 	if export.Sessions, err = a.Presence.Of(ctx, actor.Person); err != nil {
 		return wire.Export{}, err
 	}
+	if export.Channels, err = a.Channels.Export(ctx, actor); err != nil {
+		return wire.Export{}, err
+	}
+	if export.Captures, err = a.Captures.Export(ctx, actor); err != nil {
+		return wire.Export{}, err
+	}
 	export.Notes, err = a.Notes.Export(ctx, actor)
 	return export, err
 }
 
-// Delete removes the actor's account with their tokens, messages, invites and personal notes, and
+// Delete removes the actor's account with their tokens, messages, invites, Slack links and personal notes, and
 // the teams that they are alone in. Their notes in other teams stay, with no author. confirm
 // must be their login. The last owner of a team with other members is refused, and nothing changes.
 func (a Account) Delete(ctx context.Context, actor auth.Actor, confirm string) error {

@@ -23,7 +23,7 @@ func Kinds() []string {
 // Draft is the note that in asks for, not yet checked.
 func Draft(in wire.NewNote) wire.Note {
 	return wire.Note{
-		ID: in.ID, Text: in.Text, Repo: in.Repo, Kind: in.Kind, Area: in.Area, Tags: in.Tags, Paths: in.Paths,
+		ID: in.ID, Text: in.Text, Repo: in.Repo, RepoName: in.RepoName, Kind: in.Kind, Area: in.Area, Tags: in.Tags, Paths: in.Paths,
 		Links: in.Links, ExpiresAt: in.ExpiresAt, Confidence: in.Confidence, Source: in.Source,
 	}
 }

@@ -63,6 +63,7 @@ type NewNote struct {
 	ID         string    `json:"id,omitempty" doc:"Makes a retry safe: 16 to 64 random lower-case letters, digits and dashes."`
 	Text       string    `json:"text" doc:"Up to 500 characters."`
 	Repo       string    `json:"repo" doc:"A repo key, any remote URL, or owner/name for github.com."`
+	RepoName   string    `json:"repo_name,omitempty" doc:"The repo's name, where repo is a key."`
 	Kind       string    `json:"kind,omitempty" doc:"note (the default), gotcha, fix, decision, convention, context, preference or runbook."`
 	Area       string    `json:"area,omitempty" doc:"The file, folder or glob that the note is about. Up to 200 characters."`
 	Tags       []string  `json:"tags,omitempty"`

@@ -71,5 +71,7 @@ type Export struct {
 	Sent     []Message `json:"messages_sent"`
 	Received []Message `json:"messages_received"`
 	Notes    []Note    `json:"notes"`
+	Channels []Channel `json:"slack_channels" doc:"The Slack channels that they linked"`
+	Captures []Capture `json:"captures" doc:"The pull requests that proposed notes with their tokens"`
 	Sessions []Session `json:"sessions" doc:"Their live sessions"`
 }
