@@ -21,6 +21,9 @@ type repoCmd struct {
 	Check    repoCheckCmd    `cmd:"" help:"Check the repo brain. Exits 0 if sound, 1 with problems, 2 with no brain."`
 	Decide   repoDecideCmd   `cmd:"" help:"Add a decision to brain/decisions.md."`
 	Remember repoRememberCmd `cmd:"" help:"Add a one-line lesson to brain/lessons.md."`
+	Publish  repoPublishCmd  `cmd:"" help:"Open a pull request that adds a note to the repo's docs."`
+	Capture  repoCaptureCmd  `cmd:"" help:"In CI: flag the notes that a merged pull request touches, and propose new ones."`
+	Settle   repoSettleCmd   `cmd:"" help:"In CI: act on /approve or /deny in an issue of proposed notes."`
 }
 
 // brainRoot returns the folder whose brain the working folder belongs to.

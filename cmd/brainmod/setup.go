@@ -22,10 +22,15 @@ type setupCmd struct {
 	DryRun bool   `help:"Say what would change, and change nothing."`
 	Remove bool   `xor:"way" help:"Take brainmod out again."`
 	Hooks  bool   `xor:"way" help:"Give Claude Code hooks and a status line instead of the mod, where mods are not allowed."`
+
+	Capture bool `help:"Set up this repo instead: write the GitHub workflow that captures notes on merge."`
 }
 
 // Run goes on past an agent whose settings it cannot change, and then fails.
 func (c setupCmd) Run(app *app) error {
+	if c.Capture {
+		return c.capture(app)
+	}
 	machine, err := setup.Here()
 	if err != nil {
 		return err

@@ -1,0 +1,76 @@
+// Package forge owns how this program reaches GitHub's REST API: its address, a
+// person's credentials, paging, and waiting out rate limits. The server never uses it.
+package forge
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strings"
+
+	"github.com/google/go-github/v72/github"
+
+	"github.com/brainmod/brainmod/client"
+	"github.com/brainmod/brainmod/internal/repokey"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// Repo is one repository, and a client that may act on it.
+type Repo struct {
+	*github.Client
+	Owner, Name string
+}
+
+// Open takes any remote URL of the repository. api is the REST API's address, or "" for that host's own.
+func Open(remote, api, token string) (Repo, error) {
+	address, _ := repokey.Normalise(remote)
+	parts := strings.Split(address, "/")
+	if len(parts) != 3 {
+		return Repo{}, wire.Invalid("the repo is not on GitHub: its address is not HOST/OWNER/NAME")
+	}
+	own := "https://" + parts[0] + "/api/v3" // Enterprise Server
+	if isCloud(parts[0]) {
+		own = "https://api." + parts[0]
+	}
+	base, err := Endpoint("GITHUB_API_URL", cmp.Or(strings.TrimSpace(api), own))
+	if err != nil {
+		return Repo{}, err
+	}
+	repo := Repo{Client: github.NewClient(Patient(false)).WithAuthToken(token), Owner: parts[1], Name: parts[2]}
+	repo.BaseURL = base.JoinPath("/")
+	return repo, nil
+}
+
+func isCloud(host string) bool { return host == "github.com" || strings.HasSuffix(host, ".ghe.com") }
+
+// Endpoint reads the address of an API, if a credential may be sent there. name is its setting.
+func Endpoint(name, typed string) (*url.URL, error) {
+	address, err := url.Parse(typed)
+	if err == nil {
+		_, err = client.CheckServer(address.Scheme+"://"+address.Host, false)
+	}
+	if err != nil {
+		return nil, wire.Invalid("%s must be an https:// URL, or an http:// one on this machine", name)
+	}
+	address.Path = cmp.Or(address.Path, "/")
+	return address, nil
+}
+
+// Waiting makes go-github leave a limit that is used up to Patient, instead of failing at once.
+func Waiting(ctx context.Context) context.Context {
+	return context.WithValue(ctx, github.BypassRateLimitCheck, true)
+}
+
+// All returns every page of a list.
+func All[T any](list func(github.ListOptions) ([]T, *github.Response, error)) (all []T, err error) {
+	for page := (github.ListOptions{PerPage: 100}); ; {
+		some, response, err := list(page)
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, some...); response.NextPage <= page.Page {
+			return all, nil
+		}
+		page.Page = response.NextPage
+	}
+}

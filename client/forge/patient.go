@@ -1,0 +1,77 @@
+package forge
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	attempts    = 4
+	longestWait = 90 * time.Second
+)
+
+// Patient returns a client for a job that nobody watches. It waits out a short rate limit, and
+// repeats a request that met a server's error, though a POST only if safePosts. It follows
+// a redirect only within its server, so that a token goes nowhere else.
+func Patient(safePosts bool) *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.ResponseHeaderTimeout = 2 * time.Minute
+	return &http.Client{
+		Transport: patient{transport, safePosts}, Timeout: 5 * time.Minute,
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			if len(via) > 3 || next.URL.Host != via[0].URL.Host || next.URL.Scheme != via[0].URL.Scheme {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+}
+
+type patient struct {
+	next      http.RoundTripper
+	safePosts bool
+}
+
+func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
+	for attempt := 1; ; attempt++ {
+		response, err := p.next.RoundTrip(request)
+		if err != nil || attempt == attempts {
+			return response, err
+		}
+		wait, again := p.pause(request, response, attempt)
+		if !again || wait > longestWait {
+			return response, nil
+		}
+		response.Body.Close()
+		select {
+		case <-time.After(wait):
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		}
+		if request = request.Clone(request.Context()); request.GetBody != nil {
+			if request.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// pause follows GitHub's order: Retry-After, then the reset of a limit that is used up, then a minute.
+func (p patient) pause(request *http.Request, response *http.Response, attempt int) (wait time.Duration, again bool) {
+	status, header := response.StatusCode, response.Header
+	failed := status >= http.StatusInternalServerError && (p.safePosts || request.Method != http.MethodPost)
+	if !failed && status != http.StatusTooManyRequests && status != http.StatusForbidden {
+		return 0, false
+	}
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if failed {
+		return time.Second << (attempt - 1), true
+	}
+	if reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64); err == nil && header.Get("X-RateLimit-Remaining") == "0" {
+		return time.Until(time.Unix(reset+1, 0)), true
+	}
+	return time.Minute, status == http.StatusTooManyRequests && attempt == 1
+}

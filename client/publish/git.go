@@ -1,0 +1,157 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/repokey"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// A page is a note as a change to a repo.
+type page struct {
+	path, markdown string
+	suffix         string // ends the page's name under any title that the note has had
+	title, branch  string
+}
+
+// git works on objects and remotes alone. It never touches the working tree, the index or a local branch.
+type git struct {
+	root       string
+	base, fork string // the remotes to start from and to push to
+	index      string
+}
+
+func newGit(ctx context.Context, root string) (*git, error) {
+	listed, err := workspace.Git(ctx, root, "remote")
+	if err != nil {
+		return nil, err
+	}
+	remotes := strings.Fields(listed)
+	setting := func(name string) string {
+		value, _ := workspace.Git(ctx, root, "config", name) // it fails when unset
+		return value
+	}
+	pick := func(wanted ...string) string {
+		for _, name := range wanted {
+			if slices.Contains(remotes, name) {
+				return name
+			}
+		}
+		return ""
+	}
+	g := &git{root: root, base: pick(setting("brainmod.remote"), "origin")}
+	if len(remotes) == 1 {
+		g.base = remotes[0]
+	} else if g.base == "" {
+		return nil, wire.Invalid("this repo has no origin to push to; add one, or pick a remote with `git config brainmod.remote NAME`")
+	}
+	g.fork = pick(setting("remote.pushDefault"), "origin", g.base)
+	return g, nil
+}
+
+// run keeps the person's environment, unlike workspace.Git: their ssh command, their name and their prompts apply.
+func (g *git) run(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", g.root}, args...)...)
+	cmd.Env, cmd.Stdin = os.Environ(), strings.NewReader(input)
+	if g.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+g.index)
+	}
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// fetch gives the branch that a remote's ref names, and its commit, or nothing if there is no such ref.
+func (g *git) fetch(ctx context.Context, remote, ref string) (branch, commit string, err error) {
+	listed, err := g.run(ctx, "", "ls-remote", "--symref", "--", remote, ref)
+	for line := range strings.Lines(listed) {
+		if value, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name != ref {
+			continue
+		} else if target, symbolic := strings.CutPrefix(value, "ref: refs/heads/"); symbolic {
+			branch = target
+		} else {
+			commit = value
+		}
+	}
+	if commit != "" {
+		_, err = g.run(ctx, "", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", remote, ref)
+	}
+	return branch, commit, err
+}
+
+// push returns the default branch, and whether that has the page already.
+func (g *git) push(ctx context.Context, p page) (base string, merged bool, err error) {
+	base, head, err := g.fetch(ctx, g.base, "HEAD")
+	if err != nil {
+		return "", false, err
+	} else if base == "" || head == "" {
+		return "", false, wire.Invalid("the remote %s has no default branch yet; push one first", g.base)
+	}
+	commit, err := g.commit(ctx, head, p)
+	if err != nil || commit == head {
+		return base, err == nil, err
+	}
+	ref := "refs/heads/" + p.branch
+	_, pushed, err := g.fetch(ctx, g.fork, ref)
+	if err == nil && pushed != "" {
+		commit, err = g.commit(ctx, pushed, p)
+	}
+	if err == nil && commit != pushed {
+		_, err = g.run(ctx, "", "push", "--quiet", "--no-follow-tags", "--", g.fork, commit+":"+ref)
+	}
+	return base, false, err
+}
+
+// commit gives a commit on parent that has the page, which is parent itself if that has it.
+func (g git) commit(ctx context.Context, parent string, p page) (_ string, err error) {
+	scratch, err := os.MkdirTemp("", "brainmod-publish")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	g.index = filepath.Join(scratch, "index")
+	// After a failure, the steps that follow do nothing.
+	step := func(input string, args ...string) (out string) {
+		if err == nil {
+			out, err = g.run(ctx, input, args...)
+		}
+		return out
+	}
+	step("", "read-tree", "--no-sparse-checkout", parent)
+	step("", "rm", "--cached", "--force", "--sparse", "--quiet", "--ignore-unmatch", "--", path.Dir(p.path)+"/*"+p.suffix)
+	step("", "update-index", "--add", "--cacheinfo", "100644", step(p.markdown, "hash-object", "-w", "--stdin"), p.path)
+	tree := step("", "write-tree")
+	if tree == step("", "rev-parse", parent+"^{tree}") {
+		return parent, err
+	}
+	args := []string{"commit-tree", "-p", parent, tree}
+	// commit-tree does not read this setting itself.
+	if step("", "config", "--type=bool", "--default=false", "commit.gpgSign") == "true" {
+		args = append(args, "-S")
+	}
+	commit := step(p.title+"\n", args...)
+	return commit, err
+}
+
+// headOwner is the GitHub account that holds the pushed branch.
+func (g *git) headOwner(ctx context.Context, baseOwner string) string {
+	address, _ := workspace.Git(ctx, g.root, "config", "remote."+g.fork+".url")
+	url, _ := repokey.Normalise(address)
+	if owner, _, named := strings.Cut(repokey.Name(url), "/"); named && g.fork != g.base {
+		return owner
+	}
+	return baseOwner
+}

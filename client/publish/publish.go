@@ -1,0 +1,78 @@
+// Package publish turns a note into a pull request on its repo's docs, with the
+// person's own git and GitHub credentials.
+package publish
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/go-github/v72/github"
+
+	"github.com/brainmod/brainmod/client/forge"
+	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/noterule"
+	"github.com/brainmod/brainmod/internal/wire"
+)
+
+// Result says how far a note has come.
+type Result struct {
+	Path   string `json:"path,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	URL    string `json:"url,omitempty"`
+	// Merged means that the default branch has this very page, so nothing was done.
+	Merged bool `json:"merged,omitempty"`
+}
+
+// Note pushes the note's page on a branch of its own and, unless pushOnly, opens a pull
+// request. Run again, it adds to that branch and finds that pull request.
+func Note(ctx context.Context, repo workspace.Repo, note wire.Note, pushOnly bool) (result Result, err error) {
+	var hub forge.Repo
+	if !pushOnly {
+		if hub, err = open(ctx, repo); err != nil {
+			return result, fmt.Errorf("%w; or pass --push-only, and open the pull request yourself", err)
+		}
+	}
+	git, err := newGit(ctx, repo.Root)
+	if err != nil {
+		return result, err
+	}
+	page := page{title: "Document: " + noterule.Title(note), branch: "brainmod/note-" + note.ShortID(), suffix: "-" + note.ShortID() + ".md"}
+	page.path, page.markdown = noterule.Doc(note)
+	base, merged, err := git.push(ctx, page)
+	result = Result{Path: page.path, Branch: page.branch, Merged: merged}
+	if err != nil || merged || pushOnly {
+		return result, err
+	}
+
+	ctx, head := forge.Waiting(ctx), git.headOwner(ctx, hub.Owner)+":"+page.branch
+	found, _, err := hub.PullRequests.List(ctx, hub.Owner, hub.Name, &github.PullRequestListOptions{State: "open", Head: head})
+	var pull *github.PullRequest
+	if len(found) > 0 {
+		pull = found[0]
+	} else if err == nil {
+		pull, _, err = hub.PullRequests.Create(ctx, hub.Owner, hub.Name, &github.NewPullRequest{
+			// A title is plain text, but GitHub notifies a name in it.
+			Title: new(strings.ReplaceAll(page.title, "@", "")), Head: &head, Base: &base,
+			Body: new(fmt.Sprintf("Adds %s, from brainmod note %s.", noterule.CodeSpan(page.path), noterule.CodeSpan(note.ShortID()))),
+		})
+	}
+	if err != nil {
+		return result, fmt.Errorf("the branch %s is pushed, but GitHub opened no pull request; running this again is safe: %w", page.branch, err)
+	}
+	result.URL = pull.GetHTMLURL()
+	return result, nil
+}
+
+func open(ctx context.Context, repo workspace.Repo) (forge.Repo, error) {
+	if repo.Local {
+		return forge.Repo{}, wire.Invalid("this repo has no remote on GitHub")
+	}
+	host, _, _ := strings.Cut(repo.URL, "/")
+	token := forge.Token(ctx, repo.Root, host)
+	if token == "" {
+		return forge.Repo{}, wire.Invalid("you have no GitHub token for %s here; run `gh auth login` or set GH_TOKEN", host)
+	}
+	return forge.Open("https://"+repo.URL, os.Getenv("GITHUB_API_URL"), token)
+}
