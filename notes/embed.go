@@ -28,8 +28,10 @@ type backlog struct {
 }
 
 // Embed gives new and reworded notes their vectors, until all have one or the endpoint
-// fails. Brains take turns, in an order that keeps nodes from doing the same work.
+// fails. Brains take turns, at random so that nodes seldom do the same work.
 func (n *Notes) Embed(ctx context.Context) error {
+	n.embedding.Lock()
+	defer n.embedding.Unlock()
 	for {
 		backlogs, err := store.All(ctx, n.db, func(b *backlog) []any { return []any{&b.brain, &b.done, &b.head} }, `
 			SELECT b.id, COALESCE(e.seq, 0), b.seq FROM brains b LEFT JOIN embedded_brains e ON e.brain_id = b.id AND e.model = $1

@@ -5,6 +5,7 @@ package notes
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/brainmod/brainmod/auth"
@@ -20,13 +21,14 @@ import (
 // Notes are the notes of one server. Wherever a method takes a note's id, an
 // unambiguous prefix of it will do.
 type Notes struct {
-	db      *store.DB
-	teams   *teams.Teams
-	quota   *quota.Quota
-	bus     *bus.Bus
-	now     func() time.Time
-	indexes *indexes
-	model   *meaning.Model // nil unless search is by meaning too
+	db        *store.DB
+	teams     *teams.Teams
+	quota     *quota.Quota
+	bus       *bus.Bus
+	now       func() time.Time
+	indexes   *indexes
+	model     *meaning.Model // nil unless search is by meaning too
+	embedding sync.Mutex
 }
 
 // New returns the notes in db.

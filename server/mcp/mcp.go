@@ -87,7 +87,7 @@ func (e *Endpoint) newHandler() http.Handler {
 		// The tools never change, so no client need keep a stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	server.AddReceivingMiddleware(e.meter)
+	server.AddReceivingMiddleware(e.meter, noPrompts)
 	e.addNoteTools(server)
 	e.addTeamTools(server)
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
@@ -109,6 +109,16 @@ func (e *Endpoint) meter(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		if err != nil {
 			return nil, &jsonrpc.Error{Code: codeRefused, Message: err.Error()}
+		}
+		return next(ctx, method, request)
+	}
+}
+
+// noPrompts stops the SDK from listing none: a server that answers for prompts must declare them.
+func noPrompts(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if strings.HasPrefix(method, "prompts/") {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "this server has no prompts"}
 		}
 		return next(ctx, method, request)
 	}

@@ -90,6 +90,8 @@ func TestBadArgumentsSayWhatToPass(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(c[1]), &in))
 		assert.Contains(t, m.fails(c[0], in), c[2])
 	}
+	_, err := m.ListPrompts(t.Context(), nil)
+	assert.Error(t, err, "prompts are not declared")
 	assert.Equal(t, "There are no such notes.", m.does("recent_notes", arguments{"repo": "*"}))
 }
 
