@@ -104,7 +104,7 @@ func TestEveryClientGetsBackInAfterAllReconnectAtOnce(t *testing.T) {
 	n.Kill()
 	n.Start(t)
 	timed(t, fmt.Sprint(len(watchers), " clients back in"), whole)
-	t.Logf("the node holds %.0f MB", n.metric(t, "process_resident_memory_bytes")/1e6)
+	t.Logf("that took the node %.1f s of CPU, and it holds %.0f MB", n.metric(t, "process_cpu_seconds_total"), n.metric(t, "process_resident_memory_bytes")/1e6)
 }
 
 func TestADrainingNodeSaysSoAndFinishesItsRequests(t *testing.T) {
