@@ -3,7 +3,7 @@
 -- KEYS[5..] the data keys of the other people whom the caller sees
 -- ARGV[5]   the window, in milliseconds
 -- ARGV[6]   '1' to take the files even if they are held
--- ARGV[7]   '1' to touch nothing
+-- ARGV[7]   '1' to only answer, which needs no session and is no sign of life
 -- ARGV[8..] the touches to store if they are granted, each of a different file
 -- Answers whether it is granted (1 or 0), the branch that it gave touches with none,
 -- and {document, over (1 or 0), entries} for each other session that touched the files.
@@ -11,7 +11,8 @@ local TEAMMATES = 5
 local since, force, check = now - tonumber(ARGV[5]), ARGV[6] == '1', ARGV[7] == '1'
 local touches = {unpack(ARGV, 8)}
 
-local me, outcome = enter()
+local me, outcome
+if check then me = load(OWN, session_id) else me, outcome = enter() end
 if not me then return {outcome, {}} end
 
 local held, others = false, {}
@@ -63,7 +64,8 @@ local function default_branch(touch)
 end
 
 local granted, branch = force or not held, ''
-if granted and not check then
+if check then return {'checked', {}, granted and 1 or 0, branch, others} end
+if granted then
   branch = default_branch(touches[1])
   for i, touch in ipairs(touches) do
     if branch ~= '' then touch = sub(touch, 1, BRANCH_AT - 1) .. branch .. sub(touch, BRANCH_AT) end

@@ -130,6 +130,14 @@ var rules = map[string]func(t *testing.T, node *testserver.Node, alice, bob agen
 		assert.False(t, bob.claim(wire.Claim{WindowMinutes: 30}, 1).Granted)
 		assert.True(t, bob.gets(1))
 	},
+	"a check starts no session": func(t *testing.T, _ *testserver.Node, alice, bob agent) {
+		alice.gets(1)
+		bob.id = "terminal"
+		assert.False(t, bob.claim(wire.Claim{Check: true}, 1).Granted)
+		sessions, err := alice.Sessions(t.Context())
+		require.NoError(t, err)
+		assert.Len(t, sessions, 2)
+	},
 	"a person's other session holds too": func(t *testing.T, _ *testserver.Node, alice, _ agent) {
 		alice.gets(1)
 		alice.id = "s2"

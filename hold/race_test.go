@@ -133,7 +133,9 @@ func playHistory(t *testing.T, node *testserver.Node, seed uint64, outcomes map[
 				Session: s.id, Repo: repo, Files: []string{hash, file(random.IntN(12))},
 				WindowMinutes: []int{1, 2, 5, 30}[random.IntN(4)], Force: random.IntN(8) == 0, Check: random.IntN(8) == 0,
 			}
-			s.heardAt = now
+			if !claim.Check {
+				s.heardAt = now
+			}
 			holds, warns := decide(sessions, s, claim, now)
 			grant, err := node.Holds.Claim(ctx, s.person.Actor, claim)
 			require.NoError(t, err)

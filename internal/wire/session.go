@@ -84,7 +84,7 @@ type Claim struct {
 	Files         []string          `json:"files" doc:"File hashes"`
 	WindowMinutes int               `json:"window_minutes,omitempty" doc:"1 to 30; 10 by default"`
 	Force         bool              `json:"force,omitempty" doc:"Take the files even if they are held"`
-	Check         bool              `json:"check,omitempty" doc:"Only answer; touch nothing"`
+	Check         bool              `json:"check,omitempty" doc:"Only answer; touch nothing and start no session"`
 	Branch        string            `json:"branch,omitempty" doc:"The branch of the files' worktree; the session's by default"`
 	Paths         map[string]string `json:"paths,omitempty" doc:"Paths by hash, for repos that share paths"`
 }

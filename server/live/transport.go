@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/coder/websocket"
+
+	"github.com/brainmod/brainmod/internal/direct"
 )
 
 // A socket's own buffers hold a change of status and a frame's header. Larger data passes them by.
@@ -37,7 +39,6 @@ func returnBuffer(buffer *bytes.Buffer) {
 // transport is the connection under a WebSocket, with small buffers in place of net/http's 4 KiB pair.
 type transport struct {
 	conn   net.Conn
-	stream io.ReadWriter
 	source io.Reader
 	reader *bufio.Reader
 
@@ -58,11 +59,11 @@ func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	t := h.into
-	t.conn, t.stream = conn, direct(conn)
-	t.reader, t.source = bufio.NewReaderSize(nil, readBuffer), t.stream
+	t.conn = direct.Conn(conn)
+	t.reader, t.source = bufio.NewReaderSize(nil, readBuffer), t.conn
 	// net/http may have read the start of a quick client's first frame.
 	if early, _ := large.Peek(large.Reader.Buffered()); len(early) > 0 {
-		t.source = io.MultiReader(bytes.NewReader(bytes.Clone(early)), t.stream)
+		t.source = io.MultiReader(bytes.NewReader(bytes.Clone(early)), t.conn)
 	}
 	return conn, bufio.NewReadWriter(t.reader, bufio.NewWriterSize(t, writeBuffer)), nil
 }
@@ -82,7 +83,7 @@ func (t *transport) Write(p []byte) (int, error) {
 	if t.gathered != nil {
 		return t.gathered.Write(p)
 	}
-	return t.stream.Write(p)
+	return t.conn.Write(p)
 }
 
 func (t *transport) gather() {
@@ -94,7 +95,7 @@ func (t *transport) gather() {
 func (t *transport) send() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	_, err := t.stream.Write(t.gathered.Bytes())
+	_, err := t.conn.Write(t.gathered.Bytes())
 	returnBuffer(t.gathered)
 	t.gathered = nil
 	return err

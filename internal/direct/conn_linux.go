@@ -1,4 +1,4 @@
-package live
+package direct
 
 import (
 	"io"
@@ -7,22 +7,22 @@ import (
 	"unsafe"
 )
 
-// direct reads and writes a TCP connection without telling the scheduler. The
-// calls never block, yet each announced one wakes the runtime's monitor thread,
-// which on a server that is idle between frames costs more than the call.
-func direct(conn net.Conn) io.ReadWriter {
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		if raw, err := tcp.SyscallConn(); err == nil {
-			c := &directConn{raw: raw, in: transfer{call: syscall.SYS_READ}, out: transfer{call: syscall.SYS_WRITE}}
-			c.in.attempt, c.out.attempt = c.in.try, c.out.try
-			return c
-		}
+func wrap(conn net.Conn) net.Conn {
+	tcp, ok := conn.(*net.TCPConn)
+	if !ok {
+		return conn
 	}
-	return conn
+	raw, err := tcp.SyscallConn()
+	if err != nil {
+		return conn
+	}
+	c := &directConn{Conn: conn, raw: raw, in: transfer{call: syscall.SYS_READ}, out: transfer{call: syscall.SYS_WRITE}}
+	c.in.attempt, c.out.attempt = c.in.try, c.out.try
+	return c
 }
 
-// directConn allows one reader and one writer at a time.
 type directConn struct {
+	net.Conn
 	raw     syscall.RawConn
 	in, out transfer
 }
@@ -51,7 +51,7 @@ func (t *transfer) result(err error) (int, error) {
 	case err != nil:
 		return 0, err
 	case t.errno != 0:
-		return 0, t.errno
+		return 0, &net.OpError{Op: "transfer", Net: "tcp", Err: t.errno}
 	case t.moved == 0:
 		return 0, io.EOF
 	}
