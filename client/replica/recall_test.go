@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/brainmod/brainmod/client/replica"
+	"github.com/brainmod/brainmod/internal/noterule"
 	"github.com/brainmod/brainmod/internal/testenv"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -79,7 +79,7 @@ func TestADescriptionGivesAuthorAgeAndFlagAndCannotPassForTwoNotes(t *testing.T)
 		Confidence: wire.Confirmed, CreatedAt: written, VerifiedAt: written, ExpiresAt: written.AddDate(0, 0, 1),
 	}
 	assert.Equal(t, "gotcha abcdefg about src, team core, by bo, written 3 days ago, confirmed, stale (expired on 2027-01-02):\n"+
-		"  one\n  fix 1234567, by ana:", replica.Describe(note, written.AddDate(0, 0, 3)))
+		"  one\n  fix 1234567, by ana:", noterule.Describe(note, written.AddDate(0, 0, 3)))
 }
 
 func TestACommitToAPinnedPathOnTheDefaultBranchFlagsTheNoteUntilItIsVerified(t *testing.T) {

@@ -66,10 +66,7 @@ func Parse(repo string) (key, name string, err error) {
 	if key := strings.ToLower(repo); IsKey(key) {
 		return key, "", nil
 	}
-	url, ok := Normalise(repo)
-	if !ok {
-		url, ok = normaliseBare(repo)
-	}
+	url, ok := URL(repo)
 	if !ok {
 		return "", "", ErrNotRepo
 	}
