@@ -39,9 +39,7 @@ func (s *Site) showAccount(v *visit, created wire.Token) (err error) {
 }
 
 func (s *Site) createToken(v *visit) error {
-	token, err := s.Account.CreateToken(v.ctx, v.actor, wire.NewToken{
-		Name: v.form.Get("token_name"), Team: v.form.Get("team"), ReadOnly: v.form.Has("read_only"),
-	})
+	token, err := s.tokenFromForm(v)
 	if err != nil {
 		return v.retry(err, "/account", s.accountPage)
 	}
