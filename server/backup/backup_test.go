@@ -166,12 +166,16 @@ func TestCopyingIntoPostgresTakesEveryRowOfEveryTable(t *testing.T) {
 	_, err = backup.Copy(ctx, both)
 	require.ErrorContains(t, err, "stop it")
 	node.Stop()
-	_, err = backup.Copy(ctx, both)
-	require.NoError(t, err)
-
 	from, err := store.OpenDB(ctx, embedded)
 	require.NoError(t, err)
 	defer from.Close()
+	_, err = from.ExecContext(ctx, `
+		INSERT INTO note_vectors (note_id, model, brain_id, seq, digest, vector)
+		SELECT id, 'model', brain_id, seq, '', CASE seq WHEN 1 THEN x'' ELSE x'00ff' END FROM notes`)
+	require.NoError(t, err)
+	_, err = backup.Copy(ctx, both)
+	require.NoError(t, err)
+
 	to, err := store.OpenDB(ctx, production)
 	require.NoError(t, err)
 	defer to.Close()

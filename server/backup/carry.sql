@@ -7,6 +7,9 @@ UPDATE main.people SET disabled = TRUE WHERE id IN (SELECT id FROM replaced.peop
 DELETE FROM main.links;
 DELETE FROM main.devices;
 DELETE FROM main.invites;
+DELETE FROM main.channel_requests;
+DELETE FROM main.channels WHERE id NOT IN (SELECT id FROM replaced.channels);
+UPDATE main.captured_repos SET paused = TRUE WHERE (team_id, repo) IN (SELECT team_id, repo FROM replaced.captured_repos WHERE paused);
 
 -- A team that was deleted comes back whole. The others stay without those who left.
 DELETE FROM main.members
