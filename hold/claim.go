@@ -100,13 +100,7 @@ func decodeHolders(others []any, now time.Time) (holders, warnings []wire.Holder
 		}
 		for _, stored := range fields[2].([]any) {
 			entry := presence.DecodeEntry(stored.(string), now)
-			if entry.Repo == session.Repo.Key {
-				entry.Branch = cmp.Or(entry.Branch, session.Repo.Branch)
-			}
-			all = append(all, found{at: entry.At, Holder: wire.Holder{
-				Login: session.Login, Session: entry.Session, Machine: session.Machine, Status: session.Status, Ended: fields[1] == int64(1),
-				File: entry.Hash, AgeSeconds: entry.AgeSeconds, Branch: entry.Branch, Noticed: entry.Noticed,
-			}})
+			all = append(all, found{at: entry.At, Holder: entry.Holder(session, fields[1] == int64(1))})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b found) int { return b.at.Compare(a.at) })

@@ -53,7 +53,8 @@ const (
 func centrifugoOn(program, mode string, nodes int) func(*scope) system {
 	return func(s *scope) system {
 		redis, secret := testenv.StartRedis(s), wire.NewID()
-		target := system{name: "centrifugo " + mode, redis: []int{redis.PID()}}
+		// A build with write batching delays each reply of a join too.
+		target := system{name: "centrifugo " + mode, redis: []int{redis.PID()}, slowJoin: true}
 		var addresses []string
 		for range nodes {
 			address, config := testenv.Address(s), filepath.Join(s.TempDir(), "config.json")

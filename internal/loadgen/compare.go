@@ -94,7 +94,9 @@ func (c *compareCmd) fillEmbedded(s *scope, b brainmod, measured time.Duration) 
 		b.enrol(s, some)
 		var one result
 		if err := within(s.ctx, func(s *scope) { one = run(s, b.on(1), some, measured) }); err != nil {
-			s.check(s.ctx.Err())
+			if len(results) == 0 || s.ctx.Err() != nil {
+				s.Fatal(err)
+			}
 			s.Logf("the embedded server failed at %d sessions: %v", len(some), err)
 			return results
 		}

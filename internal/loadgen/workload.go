@@ -16,6 +16,7 @@ const (
 	statusEvery = 2 * time.Second
 	touchEvery  = 30 * time.Second
 	busyOneIn   = 3
+	joinEvery   = 2 * time.Millisecond
 	// warmUp lets the garbage of connecting be collected before anything is measured.
 	warmUp = 10 * time.Second
 
@@ -28,6 +29,8 @@ type system struct {
 	name    string
 	servers []int // process ids
 	redis   []int
+	// slowJoin says that joining may be mostly waiting, so many should join at once.
+	slowJoin bool
 	// connect joins a person to a node, starts their sessions and passes every later frame to read.
 	connect func(ctx context.Context, node int, p *person, read func([]byte)) (link, error)
 }
@@ -101,8 +104,12 @@ func gather(s *scope, target system, people []*person) crowd {
 	})
 	joining, ctx := errgroup.WithContext(s.ctx)
 	joining.SetLimit(4)
+	if target.slowJoin {
+		joining.SetLimit(1000)
+	}
 	for i, p := range people {
 		c.ledgers[i] = &ledger{index: i, epoch: epoch}
+		pause(s, time.Until(epoch.Add(time.Duration(i)*joinEvery)))
 		joining.Go(func() error {
 			started := time.Now()
 			l, err := target.connect(ctx, i%len(target.servers), p, c.ledgers[i].read)

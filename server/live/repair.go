@@ -29,7 +29,13 @@ var errUnchecked = errors.New("the database did not say who is in a socket's tea
 
 // sendRoster queues all that the socket's person sees, after a welcome if it is the first.
 func (s *socket) sendRoster(ctx context.Context, first bool) error {
-	h := s.hub
+	h, patience := s.hub, storeTimeout
+	if s.unchecked.Load() {
+		patience = checkTimeout // the database is probably still down, and a claim may queue behind this
+	}
+	if !s.recheck(patience) {
+		return errUnchecked
+	}
 	h.mu.Lock()
 	fill := h.reserve(s)
 	if first {
@@ -37,9 +43,8 @@ func (s *socket) sendRoster(ctx context.Context, first bool) error {
 	}
 	h.mu.Unlock()
 
-	// The first check subscribes. Whoever joined a team before that is found by the second.
-	checked := s.recheck(storeTimeout) && s.checkAccess()
-	if !checked {
+	// Whoever joins a team from now on is introduced. This finds those who joined since the check above.
+	if !s.checkAccess() {
 		fill()
 		return errUnchecked
 	}
