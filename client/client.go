@@ -3,13 +3,16 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/brainmod/brainmod/internal/wire"
@@ -20,6 +23,8 @@ type Client struct {
 	Server string // the base URL, with no trailing slash
 	Token  string
 	HTTP   *http.Client
+	// Name stands for Server in errors, if it is set.
+	Name string
 }
 
 // New returns a client that follows no redirect, so that its token reaches only server.
@@ -48,11 +53,8 @@ func (c *Client) Do(ctx context.Context, method, path string, in, out any) error
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	response, err := c.HTTP.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		// Unwrapped, because the URL's path may hold an invite code.
-		return fmt.Errorf("cannot reach %s: %w", c.Server, failure.Err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return c.Unreachable(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
@@ -65,6 +67,21 @@ func (c *Client) Do(ctx context.Context, method, path string, in, out any) error
 		return fmt.Errorf("%s did not answer as a brainmod server does: %w", c.Server, err)
 	}
 	return nil
+}
+
+// Unreachable words a failed connection. It leaves out the layers that repeat the
+// address, not least because the URL's path may hold an invite code.
+func (c *Client) Unreachable(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		err = network.Err
+	}
+	if system, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = system.Err
+	}
+	return fmt.Errorf("cannot reach %s: %w", cmp.Or(c.Name, c.Server), err)
 }
 
 // Refusal reads the problem in a failed response. An answer from a proxy or some

@@ -32,8 +32,8 @@ func (c *Client) StartLogin(ctx context.Context, machine, invite string) (*Login
 	device, err := config.DeviceAuth(context.WithValue(ctx, oauth2.HTTPClient, c.HTTP), oauth2.SetAuthURLParam("machine", machine))
 	if refusal := oauthRefusal(err); refusal != nil {
 		return nil, refusal
-	} else if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, fmt.Errorf("cannot reach %s: %w; name your team's server with --server", c.Server, failure.Err)
+	} else if _, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("%w; name your team's server with --server", c.Unreachable(err))
 	} else if err != nil || device.UserCode == "" || device.Expiry.IsZero() {
 		return nil, fmt.Errorf("%s did not answer as a brainmod server does", c.Server)
 	}

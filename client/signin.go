@@ -25,9 +25,12 @@ type SignIn struct {
 func (m Machine) SignIn() (SignIn, error) {
 	if m.Token != "" {
 		resolved := m.Options(nil)
-		// A mistyped address must not send the token to the default server instead.
+		// A mistyped address, or a file that hides it, must not send the token to the default server instead.
 		if _, _, err := options.Parse(options.Server, m.Server); err != nil {
 			return SignIn{}, wire.Invalid("BRAINMOD_SERVER: %s", err)
+		}
+		if _, err := m.SavedOptions(); err != nil && m.Server == "" {
+			return SignIn{}, err
 		}
 		return SignIn{Server: resolved.Server, Token: m.Token, Insecure: m.Insecure}.checked()
 	}

@@ -19,6 +19,8 @@ const (
 	longestRetry = 6 * time.Second
 	refusedRetry = time.Minute
 	probeEvery   = time.Second
+
+	tooSlow = "the server is slow to answer"
 )
 
 // ErrOffline is the answer to a claim that the server did not decide.
@@ -94,16 +96,16 @@ func (l *Link) Claim(ctx context.Context, claim wire.Claim) (wire.Grant, error) 
 	select {
 	case <-l.settled:
 	case <-ctx.Done():
-		l.down(wire.LinkOffline, "the server is slow to answer")
+		l.downIf(func() bool { return l.status.State == wire.LinkConnecting }, wire.LinkOffline, tooSlow)
 	}
 	socket := l.current()
-	if socket == nil {
+	if socket == nil || ctx.Err() != nil { // a server that was given no time is not slow
 		return wire.Grant{}, ErrOffline
 	}
 	reply, err := socket.ask(ctx, wire.Up{Claim: &claim})
 	switch {
 	case err != nil:
-		l.stall(socket, "the server is slow to answer")
+		l.stall(socket, tooSlow)
 	case Transient(reply.Error):
 		l.stall(socket, reply.Error.Detail)
 	case reply.Error != nil:
@@ -127,10 +129,9 @@ func (l *Link) current() *socket {
 
 // stall sets an open socket aside, and has run probe it.
 func (l *Link) stall(socket *socket, problem string) {
-	if l.current() != socket {
+	if !l.downIf(func() bool { return l.socket == socket }, wire.LinkOffline, problem) {
 		return
 	}
-	l.down(wire.LinkOffline, problem)
 	select {
 	case socket.stalled <- struct{}{}:
 	default:
@@ -138,7 +139,16 @@ func (l *Link) stall(socket *socket, problem string) {
 }
 
 func (l *Link) down(state wire.LinkState, problem string) {
+	l.downIf(func() bool { return true }, state, problem)
+}
+
+// downIf checks and acts in one step: only run brings a link up again, so a late caller must not take down one that it has just restored.
+func (l *Link) downIf(still func() bool, state wire.LinkState, problem string) bool {
 	l.mu.Lock()
+	if !still() {
+		l.mu.Unlock()
+		return false
+	}
 	since := l.status.Since
 	if l.status.State == wire.LinkOnline {
 		since = l.now()
@@ -147,6 +157,7 @@ func (l *Link) down(state wire.LinkState, problem string) {
 	l.mu.Unlock()
 	l.settle()
 	l.handler.Changed()
+	return true
 }
 
 func (l *Link) up(socket *socket) {

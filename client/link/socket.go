@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -50,7 +49,7 @@ func dial(ctx context.Context, api *client.Client, receive func([]wire.Down)) (*
 	if err != nil && response != nil && response.Body != nil {
 		return nil, api.Refusal(response)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot reach %s (%w)", api.Server, innermost(err))
+		return nil, api.Unreachable(err)
 	}
 	conn.SetReadLimit(maxFrame)
 	s := &socket{conn: conn, queue: make(chan wire.Up, maxQueued), stalled: make(chan struct{}, 1), replies: map[uint64]chan wire.Reply{}}
@@ -192,12 +191,4 @@ func lost(err error) error {
 		return errSilent
 	}
 	return errors.New("the connection to the server was lost")
-}
-
-// innermost is the cause without the layers that repeat the address.
-func innermost(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
 }
