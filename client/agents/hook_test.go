@@ -67,6 +67,7 @@ func TestEachHostsEventsMeanTheSame(t *testing.T) {
 		{agents.Claude, "PermissionRequest", `"tool_name":"Edit"`, wire.Event{Kind: wire.EventAsking}},
 		{agents.Claude, "PreCompact", "", wire.Event{Kind: wire.EventCompact}},
 		{agents.Claude, "SessionEnd", `"reason":"clear"`, wire.Event{Kind: wire.EventSwitch}},
+		{agents.Codex, "SessionStart", `"source":"clear"`, wire.Event{Kind: wire.EventSwitch}},
 		{agents.Claude, "SessionEnd", `"reason":"other"`, wire.Event{Kind: wire.EventEnd}},
 		{agents.Codex, "PostToolUse", `"tool_name":"apply_patch","tool_response":"Done","tool_input":{"command":"` + patch + `"}`,
 			wire.Event{Kind: wire.EventDone, Tool: "apply_patch", Paths: []string{"a.go", "b.go"}}},

@@ -31,6 +31,7 @@ type input struct {
 	Cursor       string   `json:"cursor_version"`
 	Background   bool     `json:"is_background_agent"`
 	Reason       string   `json:"reason"`
+	Source       string   `json:"source"`
 	Trigger      string   `json:"trigger"`
 	Prompt       string   `json:"prompt"`
 	Notification string   `json:"notification_type"`
@@ -89,6 +90,11 @@ func (a Agent) event(in input) (wire.Event, error) {
 			event.Kind = wire.EventTurn
 		} else {
 			event.Prompt = in.Prompt
+		}
+	case wire.EventStart:
+		// Codex ends the cleared conversation only a minute later, and without a reason.
+		if a == Codex && in.Source == "clear" {
+			event.Kind = wire.EventSwitch
 		}
 	case wire.EventEnd:
 		if in.Reason == "clear" || in.Reason == "resume" {

@@ -1,9 +1,12 @@
 package sessions
 
 import (
+	"context"
+	"slices"
 	"time"
 
 	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/wire"
 )
 
 // A subject is something that the person can say yes to.
@@ -37,19 +40,69 @@ func (s *session) accepts(c *call, other conflict) bool {
 	return c.accepted[other.peer()] || s.allows(peerSubject(other.peer()))
 }
 
-// lastRefused reports whether a refusal was part of the session's latest.
-func (s *session) lastRefused(refused refusal) bool {
-	for _, other := range s.Refused {
-		if other.At.After(refused.At) {
-			return false
-		}
-	}
-	return true
-}
-
 func (r refusal) name(s *session) string {
 	if r.Path == "" {
 		return r.Command
 	}
 	return s.argument(r.Path)
+}
+
+// lastRefusal is when the session was last refused anything.
+func (s *session) lastRefusal() (last time.Time) {
+	for _, refused := range s.Refused {
+		if refused.At.After(last) {
+			last = refused.At
+		}
+	}
+	return last
+}
+
+// Allow is the person's "Go anyway" for files or, with none named, for whatever
+// was last refused here. It returns what it allowed.
+func (b *Sessions) Allow(ctx context.Context, request wire.FileRequest) ([]string, error) {
+	a := b.identify(ctx, request)
+	if a.agent {
+		return nil, wire.Forbidden("only the person can allow this, from a terminal of their own")
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var allowed []string
+	for s := range b.live() {
+		var subjects []string
+		last := s.lastRefusal()
+		for subject, refused := range s.Refused {
+			named := a.names(refused.Path) || refused.Command != "" && slices.Contains(request.Files, refused.Command) ||
+				slices.ContainsFunc(a.files, func(file workspace.File) bool { return holdSubject(file) == subject })
+			if named || len(a.files) == 0 && a.meant(s) && refused.At.Equal(last) {
+				subjects, allowed = append(subjects, subject), append(allowed, refused.name(s))
+			}
+		}
+		for _, subject := range subjects {
+			s.allow(subject, b.Now().Add(s.options.Window))
+		}
+	}
+	if len(allowed) == 0 {
+		allowed = b.allowAhead(a)
+	}
+	if len(allowed) == 0 {
+		return nil, wire.NotFound("no agent here was refused anything, so there is nothing to allow")
+	}
+	b.notify()
+	slices.Sort(allowed)
+	return slices.Compact(allowed), nil
+}
+
+// allowAhead allows files that no session has been refused yet.
+func (b *Sessions) allowAhead(a asker) (allowed []string) {
+	for s := range b.live() {
+		for _, file := range a.files {
+			if a.meant(s) {
+				until := b.Now().Add(s.options.Window)
+				s.allow(holdSubject(file), until)
+				s.allow(sensitiveSubject(file.Abs), until)
+				allowed = append(allowed, s.argument(file.Abs))
+			}
+		}
+	}
+	return allowed
 }

@@ -33,7 +33,7 @@ func (b *Sessions) claim(ctx context.Context, s *session, c *call) (holds []conf
 	s.claiming = map[fileKey]bool{}
 	defer func() { s.claiming = nil }()
 	for _, file := range fresh {
-		s.claiming[keyOf(file)] = file.Shared
+		s.claiming[keyOf(file)] = s.shares(file)
 	}
 	b.publish(s)
 	restores := b.restores
@@ -94,7 +94,7 @@ func (b *Sessions) batches(s *session, c *call, files []workspace.File) (batches
 	}
 	groups := map[kind][]workspace.File{}
 	for _, file := range files {
-		if file.Shared {
+		if s.shares(file) {
 			k := kind{!s.strict(c, file), file.Repo.Root}
 			groups[k] = append(groups[k], file)
 		}

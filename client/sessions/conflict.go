@@ -1,8 +1,10 @@
 package sessions
 
 import (
+	"context"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/brainmod/brainmod/client/workspace"
@@ -15,6 +17,7 @@ type conflict struct {
 	wire.Holder // with no Login for a session on this machine
 	file        workspace.File
 	root        string // the worktree in which it was touched, if on this machine
+	laterCommit string // a commit of the file, made since, that our worktree has
 }
 
 func (c conflict) peer() peerID { return remoteID(c.Login, c.Session) }
@@ -86,4 +89,20 @@ func (b *Sessions) granted(grant wire.Grant, files []workspace.File) (found []co
 		}
 	}
 	return found
+}
+
+// findLaterCommits looks for signs that a holder's change has reached our worktree
+// already. They prove nothing, so they are the person's to weigh. Unlocked.
+func (b *Sessions) findLaterCommits(ctx context.Context, holds []conflict) {
+	if len(holds) == 0 || len(holds) > listed {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.Patience/3)
+	defer cancel()
+	var looking sync.WaitGroup
+	for i, held := range holds {
+		touched := b.Now().Add(-time.Duration(held.AgeSeconds) * time.Second)
+		looking.Go(func() { holds[i].laterCommit = workspace.CommitSince(ctx, held.file, touched) })
+	}
+	looking.Wait()
 }

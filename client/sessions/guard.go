@@ -81,3 +81,23 @@ func reasons(concerns []concern) string {
 	}
 	return text.Clean(abridge(all, len(all)+max(0, len(concerns)-listed-1), " "))
 }
+
+// afterEdit returns the problems that a call left in the repo's brain. Unlocked.
+func (b *Sessions) afterEdit(c *call) (problems []string) {
+	for root, paths := range pathsByRoot(c.written) {
+		if problem := repobrain.AfterEdit(root, paths, b.Now()); problem != "" {
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
+func pathsByRoot(files []workspace.File) map[string][]string {
+	paths := map[string][]string{}
+	for _, file := range files {
+		if file.Repo.Root != "" {
+			paths[file.Repo.Root] = append(paths[file.Repo.Root], file.Path)
+		}
+	}
+	return paths
+}

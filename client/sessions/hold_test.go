@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/brainmod/brainmod/internal/testenv"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
@@ -335,26 +334,4 @@ func TestTheRepoBrainAsksRefusesAndIsAllowed(t *testing.T) {
 	require.NoError(t, err)
 	passes(t, hooked.bash("git push --force"))
 	assert.NotEmpty(t, hooked.bash("git push --force").Deny, "a command is allowed once")
-}
-
-func BenchmarkEdit(b *testing.B) {
-	run := func(b *testing.B, m *machine, file func(i int) string) {
-		a := m.hook()
-		for i := 0; b.Loop(); i++ {
-			a.edit(file(i))
-		}
-	}
-	fresh := func(i int) string { return fmt.Sprint(i, ".go") }
-	b.Run("repeat", func(b *testing.B) { run(b, alone(b), func(int) string { return "a.go" }) })
-	b.Run("new file", func(b *testing.B) { run(b, alone(b), fresh) })
-	b.Run("new file beside 50 sessions", func(b *testing.B) {
-		m := newMachine(b, testenv.NewClock(), "main")
-		for i := range 50 {
-			other := m.hook()
-			for j := range 30 {
-				other.edit(fmt.Sprint(i, "-", j, ".go"))
-			}
-		}
-		run(b, m, fresh)
-	})
 }

@@ -3,35 +3,29 @@ package sessions
 import (
 	"context"
 	"maps"
-	"slices"
+	"sync"
 	"time"
 
-	"github.com/brainmod/brainmod/client/workspace"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-// A session whose process cannot be watched ends after this long without an event.
-const idleLimit = 30 * time.Minute
+const (
+	// A session whose process cannot be watched ends after this long without an event.
+	idleLimit = 30 * time.Minute
+	// longMemory is how long a session keeps a question, and what the person decided about another session.
+	longMemory = 24 * time.Hour
+)
 
 // Tick does what time alone brings about. It runs by itself every two seconds.
 func (b *Sessions) Tick(ctx context.Context) {
 	b.SyncSignIn()
 	b.mu.Lock()
-	live := slices.Collect(b.live())
-	b.mu.Unlock()
-	for _, s := range live {
-		b.mu.Lock()
-		agent, idle := s.Process, s.Unwatched && b.Now().Sub(s.LastEvent) >= idleLimit
-		b.mu.Unlock()
-		if !idle && !agent.Gone() {
-			b.refresh(ctx, s)
-			continue
-		}
-		b.endTurn(s, wire.StatusIdle)
-		b.mu.Lock()
-		b.end(s)
-		b.mu.Unlock()
+	var visits sync.WaitGroup // side by side, so that one slow repo delays no other session's ending
+	for s := range b.live() {
+		visits.Go(func() { b.visit(ctx, s) })
 	}
+	b.mu.Unlock()
+	visits.Wait()
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -47,13 +41,31 @@ func (b *Sessions) Tick(ctx context.Context) {
 	b.notify()
 }
 
+// visit ends a session whose agent is gone, and refreshes any other. Unlocked.
+func (b *Sessions) visit(ctx context.Context, s *session) {
+	b.mu.Lock()
+	agent, idle := s.Process, s.Unwatched && b.Now().Sub(s.LastEvent) >= idleLimit
+	b.mu.Unlock()
+	if !idle && !agent.Gone() {
+		b.refresh(ctx, s)
+		return
+	}
+	b.endTurn(s, wire.StatusIdle)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.end(s)
+}
+
+// age keeps a session that runs for weeks from growing.
 func (s *session) age(now time.Time) {
 	old := func(at time.Time) bool { return now.Sub(at) >= wire.MaxWindow }
 	s.forget(now)
 	maps.DeleteFunc(s.Told, func(_ string, at time.Time) bool { return old(at) })
 	maps.DeleteFunc(s.Allowed, func(_ string, until time.Time) bool { return !until.IsZero() && now.After(until) })
 	maps.DeleteFunc(s.Refused, func(_ string, r refusal) bool { return old(r.At) })
-	maps.DeleteFunc(s.Waits, func(_ fileKey, w *wait) bool { return old(w.Since) })
+	maps.DeleteFunc(s.Asked, func(_ peerID, at time.Time) bool { return now.Sub(at) >= longMemory })
+	// An answer that does come later finds its call judged afresh.
+	maps.DeleteFunc(s.calls, func(_ string, c *call) bool { return c.stage < running && now.Sub(c.began) >= longMemory })
 }
 
 // end keeps the session's touches, which warn others until they age.
@@ -68,47 +80,4 @@ func (b *Sessions) end(s *session) {
 	}
 	s.Ended, s.unsaved, b.unreviewed = b.Now(), true, true
 	b.notify()
-}
-
-// refresh reads again the options and repos that a session depends on, so that a
-// new branch, `share-files off` or `private on` needs no event to take effect. Unlocked.
-func (b *Sessions) refresh(ctx context.Context, s *session) {
-	b.mu.Lock()
-	machine, dir, lastRoot, hostOptions := b.Machine, s.Dir, s.LastRoot, s.HostOptions
-	machine.Server = s.Server
-	worktrees := map[string]workspace.Repo{}
-	for _, t := range s.Touches {
-		if t.File.Shared {
-			worktrees[t.File.Repo.Root] = t.File.Repo
-		}
-	}
-	b.mu.Unlock()
-
-	found := surroundings{options: machine.Options(hostOptions)}
-	var ok bool
-	if found.repo, ok = b.Workspace.Repo(ctx, dir); !ok && lastRoot != "" {
-		found.repo, _ = b.Workspace.Repo(ctx, lastRoot)
-	}
-	for root := range worktrees {
-		if repo, ok := b.Workspace.Repo(ctx, root); ok {
-			worktrees[root] = repo
-		}
-	}
-
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	s.surroundings = found
-	for key, t := range s.Touches {
-		if repo, ok := worktrees[t.File.Repo.Root]; ok && repo.Private {
-			t.File.Shared = false
-		}
-		if !t.Released && t.Exposure != s.exposure(t.File) {
-			s.unsent[key] = true
-		}
-	}
-	for _, problem := range found.options.Problems {
-		if s.first(b.Now(), problem) {
-			s.notice(problem)
-		}
-	}
 }

@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,11 @@ import (
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-const sendTimeout = 5 * time.Second
+const (
+	sendTimeout = 5 * time.Second
+	// messageLife is how long the server lets a message wait.
+	messageLife = 7 * 24 * time.Hour
+)
 
 // inbox is the person's messages that no agent has been given yet.
 type inbox struct {
@@ -75,7 +80,7 @@ func (b *Sessions) announce(s *session) {
 	}
 	var news []wire.Message
 	for _, message := range b.inbox.waiting {
-		if s.first(b.Now(), "message", message.ID) {
+		if s.first(message.SentAt.Add(messageLife), "message", message.ID) {
 			news = append(news, message)
 		}
 	}
@@ -145,11 +150,11 @@ func (b *Sessions) messageHolder(ctx context.Context, s *session, holder conflic
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	err := text.Require("the message", written, wire.MaxMessage)
-	if neighbour := b.local[holder.Session]; err == nil && holder.Login == "" && neighbour != nil {
-		line := "Message from your other session: " + text.Line(written)
-		neighbour.notice(line)
-		neighbour.Messages, neighbour.unsaved = bounded(neighbour.Messages, line), true
-	} else if err == nil {
+	switch {
+	case err != nil:
+	case holder.Login == "":
+		err = b.messageNeighbour(holder.Session, written)
+	default:
 		api := b.api()
 		ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 		defer cancel()
@@ -162,4 +167,18 @@ func (b *Sessions) messageHolder(ctx context.Context, s *session, holder conflic
 		return
 	}
 	s.notice("Sent to " + b.who(holder.Holder) + ".")
+}
+
+func (b *Sessions) messageNeighbour(id, written string) error {
+	neighbour := b.local[id]
+	switch {
+	case neighbour == nil || !neighbour.Ended.IsZero():
+		return errors.New("that session has ended")
+	case neighbour.Headless:
+		return errors.New("that session is headless, so nobody would read it")
+	}
+	line := "Message from your other session: " + text.Line(written)
+	neighbour.notice(line)
+	neighbour.Messages, neighbour.unsaved = bounded(neighbour.Messages, line), true
+	return nil
 }

@@ -1,23 +1,27 @@
 package sessions_test
 
 import (
+	"context"
 	"io"
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/brainmod/brainmod/client/sessions"
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
 // gate is a proxy that can hang, as a frozen server does.
 type gate struct {
 	sync.RWMutex
-	url string
+	url    string
+	target atomic.Pointer[string]
 }
 
 type gated struct {
@@ -36,13 +40,14 @@ func newGate(t *testing.T, server string) *gate {
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
 	g := &gate{url: "http://" + listener.Addr().String()}
+	g.target.Store(&server)
 	go func() {
 		for {
 			near, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			far, err := net.Dial("tcp", strings.TrimPrefix(server, "http://"))
+			far, err := net.Dial("tcp", strings.TrimPrefix(*g.target.Load(), "http://"))
 			if err != nil {
 				near.Close()
 				continue
@@ -96,4 +101,27 @@ func TestTheLastRosterIsBelievedForTwoMinutes(t *testing.T) {
 	busy(t, b.try("a.go"))
 	w.node.Clock.Advance(2 * time.Second)
 	b.edit("a.go")
+}
+
+func TestAWaiterIsNotToldOfAFreeFileBecauseTheServerRestarted(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	proxy := newGate(t, w.node.URL)
+	w.bob.signIn(proxy.url, w.node.Person("bob").Token)
+	w.alice.hook().edit("a.go")
+	b := w.bob.hook()
+	busy(t, b.try("a.go"))
+
+	w.node.Stop()
+	w.bob.reaches(wire.LinkOffline)
+	proxy.target.Store(new(w.node.Peer().URL)) // alice has yet to find it
+	w.bob.reaches(wire.LinkOnline)
+	brief, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	_, _ = w.bob.View(brief, sessions.ViewQuery{Session: b.id, Columns: 200, Since: b.view().Version, Peek: true})
+	assert.NotContains(t, b.notices(), "Free now")
+
+	w.node.Clock.Advance(11 * time.Second)
+	w.bob.Tick(t.Context())
+	b.isTold("Free now: a.go")
 }

@@ -15,10 +15,13 @@ import (
 // touchesPerFrame keeps a frame of long paths small.
 const touchesPerFrame = 100
 
+// shares reports whether the server may know of a file at all. The file's own word is as old as its call.
+func (s *session) shares(file workspace.File) bool { return file.Shared && !s.private[file.Repo.Root] }
+
 // exposure is how much the server may know of a file that this session touches.
 func (s *session) exposure(file workspace.File) exposure {
 	switch {
-	case !file.Shared:
+	case !s.shares(file):
 		return hidden
 	case s.options.Shares(file.Repo.URL):
 		return withPath
@@ -46,7 +49,7 @@ func (b *Sessions) visible(s *session) bool {
 		return false
 	}
 	for _, t := range s.Touches {
-		if t.File.Shared && !t.Released {
+		if s.shares(t.File) && !t.Released {
 			return true
 		}
 	}
@@ -80,10 +83,10 @@ func (b *Sessions) sendTouches(s *session) {
 	var files []wire.Touch
 	for key := range s.unsent {
 		t := s.Touches[key]
-		if t == nil || t.Exposure == hidden && !t.File.Shared {
+		if t == nil || t.Exposure == hidden && !s.shares(t.File) {
 			continue
 		}
-		file := wire.Touch{Repo: t.File.Scope, Hash: t.File.Hash, Released: t.Released || !t.File.Shared}
+		file := wire.Touch{Repo: t.File.Scope, Hash: t.File.Hash, Released: t.Released || !s.shares(t.File)}
 		if !file.Released {
 			file.AgeSeconds = max(0, int(now.Sub(t.At).Seconds()))
 			file.Path, file.Branch, file.Noticed = s.sharedPath(t.File), label(t.Branch), t.Noticed
@@ -135,7 +138,7 @@ func (b *Sessions) restore() {
 // waiting lists what the session waits for: all of it, or what the server may know.
 func (s *session) waiting(public bool) (refs []wire.FileRef) {
 	for _, w := range s.Waits {
-		if w.File.Shared || !public {
+		if s.shares(w.File) || !public {
 			refs = append(refs, wire.FileRef{Repo: w.File.Scope, Hash: w.File.Hash})
 		}
 	}

@@ -24,10 +24,19 @@ func (b *Sessions) askAboutHold(s *session, c *call) wire.Verdict {
 	c.stage = askingHold
 	s.setStatus(wire.StatusAsking)
 	labels := []string{waitLabel, goLabel, messageLabel}
-	if s.Asked[c.holds[0].peer()] > 1 {
+	holder := c.holds[0].peer()
+	if _, repeated := c.askedBefore[holder]; !repeated {
+		_, c.askedBefore[holder] = s.Asked[holder]
+	}
+	s.Asked[holder] = b.Now()
+	if c.askedBefore[holder] {
 		labels = append(labels, trustLabel)
 	}
-	return wire.Verdict{Question: &wire.Question{Header: "File busy", Text: b.account(c.holds, "\n") + "\nEdit it now?", Options: labels}}
+	question := "Edit it now?"
+	if slices.ContainsFunc(c.holds, func(held conflict) bool { return held.file.Abs != c.holds[0].file.Abs }) {
+		question = "Edit them now?"
+	}
+	return wire.Verdict{Question: &wire.Question{Header: "File busy", Text: b.account(c.holds, "\n") + "\n" + question, Options: labels}}
 }
 
 func (b *Sessions) askForMessage(c *call) wire.Verdict {
@@ -54,10 +63,11 @@ func (b *Sessions) answer(ctx context.Context, s *session, e wire.Event) wire.Ve
 
 	b.mu.Lock()
 	compose := c.stage == composing && e.Unanswered == "" && e.Answer != backLabel
+	holds := c.holds
 	verdict, decided := b.interpret(s, c, e)
 	b.mu.Unlock()
 	if compose {
-		b.messageHolder(ctx, s, c.holds[0], e.Answer)
+		b.messageHolder(ctx, s, holds[0], e.Answer)
 	}
 	if decided {
 		return verdict
@@ -70,11 +80,13 @@ func (b *Sessions) interpret(s *session, c *call, e wire.Event) (verdict wire.Ve
 	switch {
 	case e.Unanswered == wire.Nobody:
 		c.nobody = true
-	case c.stage == composing:
-		s.Asked[c.holds[0].peer()]-- // the same question comes back
 	case c.stage == askingGuard && e.Answer == goLabel:
 		for _, concern := range c.concerns {
-			s.allow(concern.subject, never)
+			until := never
+			if concern.path == "" { // a command that is then held must not keep its yes
+				until = b.Now().Add(s.options.Window)
+			}
+			s.allow(concern.subject, until)
 		}
 	case c.stage == askingGuard:
 		return s.refuse(c, "brainmod asked the person, who said no. "+reasons(c.concerns)+said(e.Answer)+"\nDo not try another way."), true
@@ -86,7 +98,7 @@ func (b *Sessions) interpret(s *session, c *call, e wire.Event) (verdict wire.Ve
 			c.accepted[held.peer()] = true
 		}
 		if e.Answer == trustLabel {
-			s.allow(peerSubject(c.holds[0].peer()), never)
+			s.allow(peerSubject(c.holds[0].peer()), b.Now().Add(longMemory))
 		}
 	default:
 		return b.refuseHeld(s, c, " The person chose to wait."+said(e.Answer)), true
@@ -107,13 +119,11 @@ func (b *Sessions) refuseHeld(s *session, c *call, choice string) wire.Verdict {
 	var wanted []workspace.File
 	now := b.Now()
 	for _, held := range c.holds {
-		if s.Waits[keyOf(held.file)] == nil {
-			s.Waits[keyOf(held.file)] = &wait{File: held.file, Since: now}
-		}
+		b.queue(s, held.file, held)
 		s.Refused[holdSubject(held.file)] = refusal{Path: held.file.Abs, At: now}
 		wanted = append(wanted, held.file)
 	}
-	s.unsaved, b.unreviewed = true, true
+	s.unsaved = true
 	files := s.arguments(wanted)
 	if choice == "" {
 		s.notice("Held an edit. " + b.account(c.holds, " ") + " To go ahead anyway, run " + s.command("allow "+files) + ".")

@@ -15,7 +15,10 @@ func (b *Sessions) receive(items []wire.Down) {
 	for _, item := range items {
 		switch {
 		case item.Welcome != nil:
-			b.login = item.Welcome.Login
+			if b.welcomed {
+				b.regroup()
+			}
+			b.login, b.welcomed = item.Welcome.Login, true
 		case item.Roster != nil:
 			clear(b.remote)
 			for _, listed := range item.Roster.Sessions {
@@ -33,6 +36,7 @@ func (b *Sessions) receive(items []wire.Down) {
 			b.unreviewed = true
 		case item.Resend:
 			b.restore()
+			b.regroup()
 		case item.Message != nil:
 			b.inbox.add(*item.Message)
 		case item.Inbox:

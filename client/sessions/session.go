@@ -61,7 +61,7 @@ type session struct {
 	// Allowed is what the person said yes to, and Refused what they could say yes to.
 	Allowed map[string]time.Time
 	Refused map[string]refusal
-	Asked   map[peerID]int
+	Asked   map[peerID]time.Time // when the person was last asked about each
 	Told    map[string]time.Time
 	// Given is what the model has had since it last lost its context.
 	Given map[string]bool
@@ -72,6 +72,7 @@ type session struct {
 	Taking   string   // an attempt to take messages that got no answer
 
 	calls    map[string]*call
+	reading  sync.Mutex       // one refresh at a time, so that an older one never has the last word
 	turn     sync.Mutex       // one claim at a time, so that a subagent cannot ride on an undecided one
 	claiming map[fileKey]bool // what that claim asks for
 	running  workspace.File   // what the current tool writes
@@ -88,13 +89,15 @@ type session struct {
 type surroundings struct {
 	options options.Options
 	repo    workspace.Repo
+	// private has the roots of the worktrees that were made private after the session met their files.
+	private map[string]bool
 }
 
 func newSession() *session {
 	return &session{
 		peer:  peer{Touches: map[fileKey]*touch{}},
 		Waits: map[fileKey]*wait{}, Allowed: map[string]time.Time{}, Refused: map[string]refusal{},
-		Asked: map[peerID]int{}, Told: map[string]time.Time{}, Given: map[string]bool{},
+		Asked: map[peerID]time.Time{}, Told: map[string]time.Time{}, Given: map[string]bool{},
 		calls: map[string]*call{}, unsent: map[fileKey]bool{},
 	}
 }
@@ -107,11 +110,11 @@ func (s *session) mode() string {
 	return s.options.HoldMode
 }
 
-// first reports whether this is news to the session, and notes that it no longer is.
-func (s *session) first(now time.Time, news ...string) bool {
+// first reports whether this is news to the session, and notes that it is not until half an hour after at.
+func (s *session) first(at time.Time, news ...string) bool {
 	key := strings.Join(news, " ")
 	_, told := s.Told[key]
-	s.Told[key], s.unsaved = now, s.unsaved || !told
+	s.Told[key], s.unsaved = at, s.unsaved || !told
 	return !told
 }
 
@@ -151,4 +154,16 @@ func cut(s string, characters int) string {
 	}
 	runes := []rune(s)
 	return string(runes[:min(len(runes), characters)])
+}
+
+// complain shows the person a fault in their setup, once. Unlocked.
+func (b *Sessions) complain(s *session, err error) {
+	if err == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if s.first(b.Now(), err.Error()) {
+		s.notice(err.Error())
+	}
 }

@@ -25,6 +25,8 @@ const (
 	tickEvery      = 2 * time.Second
 	// Bursts of change are gathered for this long before anything is redrawn or reviewed.
 	settle = 50 * time.Millisecond
+	// In a large team something always changes, so a band is laid out no more often than this.
+	redrawEvery = 250 * time.Millisecond
 )
 
 // Config is what Sessions work with.
@@ -62,7 +64,10 @@ type Sessions struct {
 	signInProblem error
 	link          *link.Link // nil when signed out
 	login         string
+	hangingUp     int // replaced links that have yet to send their last frames
 	restores      int
+	welcomed      bool      // this link has been open before
+	regrouping    time.Time // until then, teammates may still be on their way back to the server
 	inbox         inbox
 }
 
@@ -96,7 +101,9 @@ func Open(config Config) (*Sessions, error) {
 
 // Close keeps the sessions for the next daemon. The server keeps them too, for a while.
 func (b *Sessions) Close() {
-	b.stop()
+	b.mu.Lock()
+	b.stop() // under the lock, so that no scan starts once the wait has
+	b.mu.Unlock()
 	b.workers.Wait()
 	b.mu.Lock()
 	open := b.link
@@ -127,9 +134,11 @@ func (b *Sessions) notify() {
 	b.changed = make(chan struct{})
 }
 
-// await runs done now and after each change, until it returns true or ctx ends. Unlocked, and so is done.
-func (b *Sessions) await(ctx context.Context, done func() bool) bool {
+// await runs done now and after each change, with at least pause between two
+// runs, until it returns true or ctx ends. Unlocked, and so is done.
+func (b *Sessions) await(ctx context.Context, pause time.Duration, done func() bool) bool {
 	for {
+		next := time.Now().Add(pause)
 		b.mu.Lock()
 		changed := b.changed
 		b.mu.Unlock()
@@ -138,7 +147,7 @@ func (b *Sessions) await(ctx context.Context, done func() bool) bool {
 		}
 		select {
 		case <-changed:
-			time.Sleep(settle)
+			time.Sleep(max(settle, time.Until(next)))
 		case <-ctx.Done():
 			return false
 		}
@@ -147,7 +156,7 @@ func (b *Sessions) await(ctx context.Context, done func() bool) bool {
 
 // follow runs work after each change until Close. Unlocked.
 func (b *Sessions) follow(work func()) {
-	b.await(b.life, func() bool {
+	b.await(b.life, settle, func() bool {
 		work()
 		return false
 	})

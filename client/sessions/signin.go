@@ -26,7 +26,12 @@ func (b *Sessions) SyncSignIn() {
 		b.unpublish(s)
 	}
 	b.signIn, b.link, b.login, b.inbox = signIn, nil, signIn.Login, inbox{}
+	b.welcomed = false
 	clear(b.remote)
+	if old != nil {
+		b.hangingUp++
+		go b.hangUp(old)
+	}
 	var api *client.Client
 	if signIn.Token != "" {
 		api = client.New(signIn.Server, signIn.Token)
@@ -38,9 +43,15 @@ func (b *Sessions) SyncSignIn() {
 	if b.Notes != nil {
 		b.Notes.Use(api)
 	}
-	if old != nil {
-		go old.Close() // it may wait for a server that is gone
-	}
+}
+
+// hangUp may have to wait for a server that is gone. Unlocked.
+func (b *Sessions) hangUp(old *link.Link) {
+	old.Close()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.hangingUp--
+	b.notify()
 }
 
 func (b *Sessions) connect(api *client.Client) {
@@ -104,14 +115,15 @@ func (b *Sessions) sayTrouble(s *session) {
 	}
 }
 
-// Standing is how the machine stands with the server, once the first try is over or ctx ends.
+// Standing is how the machine stands with the server. Unless ctx ends, it waits until
+// the first try is over, and until an earlier sign-in's sessions have been withdrawn.
 func (b *Sessions) Standing(ctx context.Context) (state wire.LinkState, problem string) {
 	b.SyncSignIn()
-	b.await(ctx, func() bool {
+	b.await(ctx, settle, func() bool {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		state, problem = b.standing(nil)
-		return state != wire.LinkConnecting
+		return state != wire.LinkConnecting && b.hangingUp == 0
 	})
 	return state, problem
 }

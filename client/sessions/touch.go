@@ -106,6 +106,13 @@ func (p *peer) forget(now time.Time) {
 	}
 }
 
+// newest puts released touches last, so that a large claim that came to nothing pushes out no real edit.
 func (p *peer) newest() []fileKey {
-	return slices.SortedFunc(maps.Keys(p.Touches), func(a, b fileKey) int { return p.Touches[b].At.Compare(p.Touches[a].At) })
+	at := func(key fileKey) time.Time {
+		if t := p.Touches[key]; !t.Released {
+			return t.At
+		}
+		return time.Time{}
+	}
+	return slices.SortedFunc(maps.Keys(p.Touches), func(a, b fileKey) int { return at(b).Compare(at(a)) })
 }

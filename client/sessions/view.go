@@ -21,7 +21,7 @@ type ViewQuery struct {
 
 // View returns the band of a session.
 func (b *Sessions) View(ctx context.Context, query ViewQuery) (view wire.View, err error) {
-	b.await(ctx, func() bool {
+	b.await(ctx, redrawEvery, func() bool {
 		var state band.State
 		var repo string
 		if state, repo, view.Notices, err = b.state(query); err != nil {

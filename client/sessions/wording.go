@@ -21,7 +21,7 @@ const listed = 5
 func abridge(items []string, total int, separator string) string {
 	shown := items[:min(len(items), listed)]
 	if total > len(shown) {
-		return fmt.Sprintf("%s%s(and %d more)", strings.Join(shown, separator), separator, total-len(shown))
+		return fmt.Sprintf("%s%s(and %d more)", strings.Join(shown, separator), strings.TrimPrefix(separator, ","), total-len(shown))
 	}
 	return strings.Join(shown, separator)
 }
@@ -37,27 +37,65 @@ func (b *Sessions) who(holder wire.Holder) string {
 	return strings.TrimSuffix(text.Line(holder.Login)+" on "+text.Line(holder.Machine), " on ")
 }
 
-// account says who changed which file, on which branch and when, a sentence for each.
+// account says who changed which files, on which branch and when: a sentence for each holder.
 func (b *Sessions) account(conflicts []conflict, separator string) string {
-	var sentences []string
-	for _, c := range conflicts[:min(len(conflicts), listed)] {
-		var details []string
-		if c.Branch != "" {
-			details = append(details, "branch "+c.Branch)
-		}
-		switch {
-		case c.Ended:
-			details = append(details, "that session has ended, and its change may be unmerged")
-		case c.Status != "":
-			details = append(details, "status: "+c.Status)
-		}
-		sentence := fmt.Sprintf("%s was changed %s by %s", c.file.Path, text.Ago(time.Duration(c.AgeSeconds)*time.Second), b.who(c.Holder))
-		if len(details) > 0 {
-			sentence += " (" + strings.Join(details, "; ") + ")"
-		}
-		sentences = append(sentences, text.Line(sentence)+".")
+	type circumstances struct {
+		peer         peerID
+		branch, root string
+		laterCommit  string
 	}
-	return abridge(sentences, len(conflicts), separator)
+	var firsts []conflict
+	var files [][]string
+	places := map[circumstances]int{}
+	for _, c := range conflicts {
+		key := circumstances{c.peer(), c.Branch, c.root, c.laterCommit}
+		if _, known := places[key]; !known {
+			places[key], firsts, files = len(firsts), append(firsts, c), append(files, nil)
+		}
+		i := places[key]
+		files[i], firsts[i].AgeSeconds = append(files[i], c.file.Path), min(firsts[i].AgeSeconds, c.AgeSeconds)
+	}
+	var sentences []string
+	for i, c := range firsts[:min(len(firsts), listed)] {
+		sentences = append(sentences, text.Line(b.sentence(c, files[i])))
+	}
+	return abridge(sentences, len(firsts), separator)
+}
+
+func (b *Sessions) sentence(c conflict, files []string) string {
+	slices.Sort(files)
+	were, them := "were", "them"
+	if len(files) == 1 {
+		were, them = "was", "it"
+	}
+	sentence := fmt.Sprintf("%s %s changed %s by %s", abridge(files, len(files), ", "), were, text.Ago(time.Duration(c.AgeSeconds)*time.Second), b.who(c.Holder))
+	if details := c.details(); len(details) > 0 {
+		sentence += " (" + strings.Join(details, "; ") + ")"
+	}
+	if c.laterCommit != "" {
+		sentence += fmt.Sprintf(". Your checkout has a later commit of %s (%s), so you may have that change already", them, c.laterCommit)
+	}
+	return sentence + "."
+}
+
+func (c conflict) details() (details []string) {
+	switch c.root {
+	case "":
+	case c.file.Repo.Root:
+		details = append(details, "in this checkout")
+	default:
+		details = append(details, "in "+c.root)
+	}
+	if c.Branch != "" {
+		details = append(details, "branch "+c.Branch)
+	}
+	switch {
+	case c.Ended:
+		details = append(details, "that session has ended, and its change may be unmerged")
+	case c.Status != "":
+		details = append(details, "status: "+c.Status)
+	}
+	return details
 }
 
 // command is one of brainmod's commands as this session's person would type it.
@@ -72,8 +110,11 @@ func (s *session) command(line string) string {
 func (s *session) arguments(files []workspace.File) string {
 	var typed []string
 	for _, file := range files {
-		if argument := s.argument(file.Abs); len(typed) < listed && !slices.Contains(typed, argument) {
+		if argument := s.argument(file.Abs); !slices.Contains(typed, argument) {
 			typed = append(typed, argument)
+		}
+		if len(typed) == listed {
+			break
 		}
 	}
 	return strings.Join(typed, " ")
@@ -89,4 +130,12 @@ func (s *session) argument(path string) string {
 		return "FILE"
 	}
 	return text.Line(quoted)
+}
+
+func paths(files []workspace.File) []string {
+	all := make([]string, len(files))
+	for i, file := range files {
+		all[i] = file.Path
+	}
+	return all
 }

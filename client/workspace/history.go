@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -79,4 +80,20 @@ func (w *Workspace) LastChange(ctx context.Context, dir string, paths []string, 
 	var seconds int64
 	_, err = fmt.Sscan(out, &seconds, &commit)
 	return commit, time.Unix(seconds, 0), err
+}
+
+// CommitSince names the newest commit of a file in its worktree's history, as in
+// "1a2b3c4 by Ana", if that was written after since. It gives "" for any failure.
+func CommitSince(ctx context.Context, file File, since time.Time) string {
+	if file.Scope == Disk {
+		return ""
+	}
+	out, _ := Git(ctx, file.Repo.Root, "log", "--max-count=1", "--no-show-signature", "--format=%at %h by %an",
+		fmt.Sprint("--max-age=", since.Unix()), "HEAD", "--", ":(literal)"+file.Path)
+	// The author's date counts, since a rebase renews the committer's.
+	written, name, _ := strings.Cut(out, " ")
+	if seconds, err := strconv.ParseInt(written, 10, 64); err != nil || seconds <= since.Unix() {
+		return ""
+	}
+	return name
 }
