@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/brainmod/brainmod/client"
 	"github.com/brainmod/brainmod/internal/build"
 	"github.com/brainmod/brainmod/internal/wire"
@@ -39,7 +37,7 @@ type Client struct {
 func NewClient(m client.Machine) *Client {
 	c := &Client{machine: m}
 	c.transport = http.Transport{DialContext: c.dial, DisableKeepAlives: true, DisableCompression: true}
-	c.Client = &client.Client{Server: "http://daemon", HTTP: &http.Client{Transport: c}}
+	c.Client = &client.Client{Server: "http://daemon", Name: "the daemon", HTTP: &http.Client{Transport: c}}
 	return c
 }
 
@@ -62,8 +60,12 @@ func (c *Client) Status(ctx context.Context) (wire.DaemonStatus, error) {
 
 // Start makes sure that a daemon of this build or a newer one runs, and returns its socket.
 func (c *Client) Start(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout+drainLimit)
+	defer cancel()
 	for range 2 { // the first call may send an older daemon away
-		if err := c.Do(ctx, http.MethodGet, "/ping", nil, nil); err != nil {
+		if err := c.Do(ctx, http.MethodGet, "/ping", nil, nil); errors.Is(err, context.DeadlineExceeded) {
+			return "", errors.New("the daemon does not answer; run `brainmod daemon stop`, and try again")
+		} else if err != nil {
 			return "", err
 		}
 	}
@@ -74,26 +76,6 @@ func (c *Client) Start(ctx context.Context) (string, error) {
 func (c *Client) Running() bool {
 	path, err := socketPath(c.machine)
 	return err == nil && listening(path)
-}
-
-// Stop ends the daemon, if one runs, and waits until it is gone. Its sessions are kept for the next.
-func (c *Client) Stop(ctx context.Context) error {
-	if !c.Running() {
-		return nil
-	}
-	if err := c.Do(ctx, http.MethodPost, "/stop", nil, nil); err != nil {
-		return err
-	}
-	// A live mod starts the next daemon at once, and then the lock never comes free.
-	lock := flock.New(lockPath(c.machine))
-	defer lock.Close()
-	for !c.Running() && ctx.Err() == nil {
-		if free, err := lock.TryLock(); free || err != nil {
-			return err
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
-	return ctx.Err()
 }
 
 // RoundTrip names this build to the daemon, and replaces one that gives way to it.

@@ -60,6 +60,9 @@ func Run(ctx context.Context, machine client.Machine, log *slog.Logger) error {
 		return err
 	}
 	defer lock.Close()
+	if err := recordProcess(machine); err != nil {
+		return err
+	}
 	os.Remove(socket) // left by a daemon that was killed
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
@@ -96,8 +99,14 @@ func Run(ctx context.Context, machine client.Machine, log *slog.Logger) error {
 	log.Info("started", "version", build.Version(), "pid", os.Getpid())
 	server := &http.Server{Handler: d, ReadHeaderTimeout: drainLimit}
 	go server.Serve(listener) //nolint:errcheck // it ends when the listener does
-	d.linger(socket)
+	replaced := d.linger(socket)
 	d.leave()
+	if replaced {
+		// Hooks would start it only at their next event, and their sessions might expire first.
+		if err := spawn(machine); err != nil {
+			log.Warn("the new build did not start", "error", err)
+		}
+	}
 	draining, stop := context.WithTimeout(context.Background(), drainLimit)
 	defer stop()
 	if err := server.Shutdown(draining); errors.Is(err, context.DeadlineExceeded) {
@@ -123,22 +132,28 @@ func acquire(ctx context.Context, machine client.Machine, socket string) (*flock
 	return nil, ErrRunning
 }
 
-// linger returns when there is no more reason to run.
-func (d *Daemon) linger(socket string) {
+// linger returns when there is no more reason to run, and reports whether that is because the executable was replaced.
+func (d *Daemon) linger(socket string) (replaced bool) {
+	onDisk := d.stamp
 	d.lastCall.Store(time.Now().Unix())
 	for tick := time.Tick(2 * time.Second); ; {
 		select {
 		case <-d.life.Done():
-			return
+			return false
 		case <-tick:
 		}
 		if _, err := os.Lstat(socket); err != nil {
-			return // nobody can reach us
+			return false // nobody can reach us
+		}
+		// Two readings that agree show that the copy is complete.
+		previous := onDisk
+		if onDisk = build.Stamp(); onDisk == previous && build.Newer(onDisk, d.stamp) {
+			return true
 		}
 		if d.busy() {
 			d.lastCall.Store(time.Now().Unix())
 		} else if time.Since(time.Unix(d.lastCall.Load(), 0)) > idleLimit {
-			return
+			return false
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package daemon_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/process"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -66,16 +68,43 @@ func TestALongHomeGetsAShortSocket(t *testing.T) {
 	assert.NotContains(t, h.run(testenv.Binary(t), "daemon", "start", "--json"), "longlong")
 }
 
+// rebuilt is a copy of the binary that seems to have been built later.
+func rebuilt(t *testing.T, later time.Duration) string {
+	program, err := os.ReadFile(testenv.Binary(t))
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), filepath.Base(testenv.Binary(t)))
+	require.NoError(t, os.WriteFile(path, program, 0o700))
+	require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(later)))
+	// A file that another test's fork briefly holds open for writing cannot be run.
+	testenv.Eventually(t, func(t require.TestingT) { require.NoError(t, exec.Command(path, "version").Run()) })
+	return path
+}
+
+func TestADaemonFollowsItsReplacedExecutableUnasked(t *testing.T) {
+	t.Parallel()
+	installed := rebuilt(t, time.Hour)
+	h := newHome(t, "home")
+	h.run(installed, "daemon", "start")
+	require.NoError(t, os.Rename(rebuilt(t, 2*time.Hour), installed))
+	testenv.Eventually(t, func(t require.TestingT) { require.Equal(t, 2, h.starts()) })
+}
+
+func TestStopKillsAHungDaemon(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, "home")
+	h.run(testenv.Binary(t), "daemon", "start")
+	background := daemon.NewClient(client.MachineAt(h.dir))
+	var status struct{ Daemon wire.DaemonStatus }
+	require.NoError(t, json.Unmarshal([]byte(h.run(testenv.Binary(t), "status", "--json")), &status))
+	require.NoError(t, (&process.Process{Pid: int32(status.Daemon.PID)}).Suspend())
+	h.run(testenv.Binary(t), "daemon", "stop")
+	testenv.Eventually(t, func(t require.TestingT) { require.False(t, background.Running()) })
+}
+
 func TestADaemonGivesWayOnlyToANewerBuild(t *testing.T) {
 	t.Parallel()
 	h, older := newHome(t, "home"), testenv.Binary(t)
-	program, err := os.ReadFile(older)
-	require.NoError(t, err)
-	newer := filepath.Join(t.TempDir(), filepath.Base(older))
-	require.NoError(t, os.WriteFile(newer, program, 0o700))
-	require.NoError(t, os.Chtimes(newer, time.Time{}, time.Now().Add(time.Hour)))
-	// A file that another test's fork briefly holds open for writing cannot be run.
-	testenv.Eventually(t, func(t require.TestingT) { require.NoError(t, exec.Command(newer, "version").Run()) })
+	newer := rebuilt(t, time.Hour)
 
 	h.run(older, "daemon", "start")
 	h.run(newer, "daemon", "start")

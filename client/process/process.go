@@ -3,6 +3,7 @@ package process
 
 import (
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,4 +88,18 @@ func identify(p *process.Process) (ID, bool) {
 		return ID{}, false
 	}
 	return ID{PID: p.Pid, Started: started}, true
+}
+
+// Self is this process.
+func Self() ID {
+	id, _ := identify(&process.Process{Pid: int32(os.Getpid())})
+	return id
+}
+
+// Kill ends a known process, unless its pid has passed to another.
+func (id ID) Kill() error {
+	if id.PID == 0 || id.Gone() {
+		return nil
+	}
+	return (&process.Process{Pid: id.PID}).Kill()
 }

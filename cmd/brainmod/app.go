@@ -63,9 +63,27 @@ func (a *app) confirm(question string) (yes, asked bool) {
 		return false, false
 	}
 	fmt.Fprint(a.stderr, text.Clean(question), " [y/N] ")
-	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+	answer, _ := a.await(func() (string, error) { return bufio.NewReader(a.stdin).ReadString('\n') })
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes", true
+}
+
+// await returns what the person types, or at once when they press Ctrl-C.
+func (a *app) await(read func() (string, error)) (string, error) {
+	var line string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return line, err
+	case <-a.ctx.Done():
+		fmt.Fprintln(a.stderr)
+		return "", exit(interruptedStatus)
+	}
 }
 
 // api returns a client for the server in force, or says why there is none.
@@ -81,10 +99,15 @@ func (a *app) api() (*client.Client, error) {
 	return signIn.For(machine.Options(a.hostOptions).Server)
 }
 
-// daemon returns a client for this machine's daemon.
+// daemon returns a client for this machine's daemon, once that has shown that it answers.
 func (a *app) daemon() (*daemon.Client, error) {
 	machine, err := client.ThisMachine()
-	return daemon.NewClient(machine), err
+	if err != nil {
+		return nil, err
+	}
+	background := daemon.NewClient(machine)
+	_, err = background.Start(a.ctx)
+	return background, err
 }
 
 // caller tells the daemon who runs this command, and where.

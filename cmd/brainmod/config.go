@@ -33,6 +33,9 @@ func (c configCmd) Run(app *app) error {
 	if joined {
 		c.Value = append([]string{value}, c.Value...)
 	}
+	if c.Unset && name == "" {
+		return wire.Invalid("name the option to unset, as in `brainmod config holdMode --unset`")
+	}
 	if c.Unset {
 		c.Value = []string{""}
 	}

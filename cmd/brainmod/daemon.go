@@ -27,11 +27,11 @@ func (daemonRunCmd) Run(app *app) error {
 type daemonStartCmd struct{}
 
 func (daemonStartCmd) Run(app *app) error {
-	background, err := app.daemon()
+	machine, err := client.ThisMachine()
 	if err != nil {
 		return err
 	}
-	socket, err := background.Start(app.ctx)
+	socket, err := daemon.NewClient(machine).Start(app.ctx)
 	if err != nil {
 		return err
 	}
@@ -42,11 +42,11 @@ func (daemonStartCmd) Run(app *app) error {
 type daemonStopCmd struct{}
 
 func (daemonStopCmd) Run(app *app) error {
-	background, err := app.daemon()
+	machine, err := client.ThisMachine()
 	if err != nil {
 		return err
 	}
-	if err := background.Stop(app.ctx); err != nil {
+	if err := daemon.NewClient(machine).Stop(app.ctx); err != nil {
 		return err
 	}
 	return app.say(map[string]bool{"stopped": true}, "The daemon is stopped.")

@@ -49,7 +49,7 @@ func (c releaseCmd) Run(app *app) error {
 	}
 	result := map[string]any{"released": released}
 	if len(released) == 0 {
-		return app.say(result, "Nothing to release: no agent of yours here holds that.")
+		return app.say(result, "Nothing to release: no agent of yours here holds such a file.")
 	}
 	return app.say(result, "Released %s.", sentence(released))
 }
@@ -82,8 +82,11 @@ func (s *seconds) UnmarshalText(typed []byte) error {
 		value += "s"
 	}
 	duration, err := time.ParseDuration(value)
+	if err != nil {
+		return wire.Invalid("must be a time such as 30s or 5m, not %q", typed)
+	}
 	*s = seconds(duration)
-	return err
+	return nil
 }
 
 type allowCmd struct {

@@ -12,7 +12,7 @@ import (
 )
 
 type hookCmd struct {
-	Agent string `arg:"" enum:"claude,codex,gemini,cursor,statusline" help:"One of ${enum}."`
+	Agent string `arg:"" enum:"claude,codex,gemini,cursor,statusline" help:"claude, codex, gemini or cursor; or statusline, for Claude Code's status line."`
 }
 
 // Run must never exit with status 2, which an agent takes for a refusal.

@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"golang.org/x/term"
 
@@ -24,7 +22,7 @@ type loginCommands struct {
 }
 
 type loginCmd struct {
-	Server       string `placeholder:"URL" help:"The server to sign in to (default: the one in force)."`
+	Server       string `placeholder:"URL" help:"The server to sign in to (default: the one that status shows)."`
 	WithToken    bool   `help:"Read a token from standard input instead of using a browser."`
 	InsecureHTTP bool   `name:"insecure-http" help:"Allow an unencrypted server that is not on this machine."`
 }
@@ -74,8 +72,12 @@ func (c loginCmd) signIn(app *app, invite string) (api *client.Client, me wire.M
 	} else if err != nil {
 		return nil, me, err
 	}
+	replaced, _ := inFile(machine).SignIn() // one that cannot be read cannot be revoked either
 	if err := machine.SaveSignIn(client.SignIn{Server: server, Token: token, Login: me.Login, Insecure: insecure}); err != nil {
 		return nil, me, err
+	}
+	if replaced.Token != "" && replaced.Token != token {
+		retire(app, machine, replaced)
 	}
 	if inForce := machine.Options(app.hostOptions).Server; inForce != server {
 		app.warn("BRAINMOD_SERVER or the server option still names %s; change it, or this sign-in will not be used", inForce)
@@ -105,53 +107,36 @@ func approveInBrowser(app *app, api *client.Client, machine, invite string) (str
 }
 
 func readToken(app *app) (string, error) {
-	var typed []byte
-	var err error
-	if input, ok := app.stdin.(*os.File); ok && term.IsTerminal(int(input.Fd())) {
-		fmt.Fprint(app.stderr, "Paste the token: ")
-		typed, err = term.ReadPassword(int(input.Fd()))
-		fmt.Fprintln(app.stderr)
-	} else {
-		typed, err = io.ReadAll(io.LimitReader(app.stdin, 4096))
-	}
+	typed, err := readSecret(app, "Paste the token (it stays hidden): ")
 	if err != nil {
 		return "", err
 	}
-	token, err := text.Decode(typed)
+	token, err := text.Decode([]byte(typed))
 	if token = strings.Trim(token, " \t\r\n\"'"); err != nil || !strings.HasPrefix(token, "bm_") || len(strings.Fields(token)) != 1 {
 		return "", wire.Invalid("standard input must hold one token, which starts with bm_")
 	}
 	return token, nil
 }
 
-type logoutCmd struct{}
-
-func (logoutCmd) Run(app *app) error {
-	machine, err := client.ThisMachine()
+// readSecret reads standard input, which a terminal does not echo.
+func readSecret(app *app, prompt string) (string, error) {
+	input, ok := app.stdin.(*os.File)
+	if !ok || !term.IsTerminal(int(input.Fd())) {
+		piped, err := io.ReadAll(io.LimitReader(app.stdin, 4096))
+		return string(piped), err
+	}
+	terminal := int(input.Fd())
+	echoing, err := term.GetState(terminal)
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer warnOfTokenVariable(app, machine)
-	machine.Token = "" // that one belongs to whoever set it
-	var result struct {
-		Revoked bool `json:"revoked"`
-	}
-	signIn, failure := machine.SignIn()
-	if failure == nil && signIn.Token == "" {
-		return app.say(result, "This machine is not signed in.")
-	}
-	if err := machine.SignOut(); err != nil {
-		return err
-	}
-	if failure == nil {
-		ctx, cancel := context.WithTimeout(app.ctx, 5*time.Second)
-		defer cancel()
-		failure = client.New(signIn.Server, signIn.Token).RevokeToken(ctx, "current")
-	}
-	if result.Revoked = failure == nil || wire.HasCode(failure, wire.CodeUnauthorized); !result.Revoked {
-		return app.say(result, "Signed out, but the token was not revoked: %s\nRevoke it on your account page.", failure)
-	}
-	return app.say(result, "Signed out, and the token is revoked. brainmod now works on this machine only.")
+	defer term.Restore(terminal, echoing) //nolint:errcheck // needed only after Ctrl-C
+	fmt.Fprint(app.stderr, prompt)
+	return app.await(func() (string, error) {
+		typed, err := term.ReadPassword(terminal)
+		fmt.Fprintln(app.stderr)
+		return string(typed), err
+	})
 }
 
 func warnOfTokenVariable(app *app, machine client.Machine) {

@@ -49,7 +49,7 @@ func (tokenListCmd) Run(app *app) error {
 }
 
 type tokenCreateCmd struct {
-	Team     string `help:"Limit it to one team."`
+	Team     string `placeholder:"NAME" help:"Limit it to one team."`
 	ReadOnly bool   `help:"Limit it to reading."`
 	Name     typed  `arg:"" help:"What it is for."`
 }
@@ -109,7 +109,7 @@ func (c accountDeleteCmd) Run(app *app) error {
 	if err != nil {
 		return err
 	}
-	question := fmt.Sprintf("Delete @%s on %s for good, with its personal notes and messages?", me.Login, api.Server)
+	question := fmt.Sprintf("Delete @%s on %s for good, with its personal notes and messages, and the teams that you are alone in with their notes?", me.Login, api.Server)
 	if err := app.agree(c.Yes, question); err != nil {
 		return err
 	}

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/brainmod/brainmod/client/agents"
 	"github.com/brainmod/brainmod/internal/text"
 )
 
@@ -46,7 +49,10 @@ type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-const usageStatus = 64
+const (
+	usageStatus       = 64
+	interruptedStatus = 130
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -61,20 +67,38 @@ func newParser(app *app, tree *cli) *kong.Kong {
 		kong.Description("See your team's coding agents, and keep them off each other's files."),
 		kong.Writers(app.stdout, app.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.PostBuild(ungroupSubcommands),
 	)
 }
 
+// ungroupSubcommands keeps the headings of the first help screen off the others.
+func ungroupSubcommands(parser *kong.Kong) error {
+	own := &kong.Group{Key: "commands", Title: "Commands:"}
+	for _, command := range parser.Model.Children {
+		for _, subcommand := range command.Children {
+			subcommand.Group = own
+		}
+	}
+	return nil
+}
+
 func (a *app) run(args []string) error {
+	switch {
+	case len(args) == 0:
+		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		args = append([]string{"version"}, args[1:]...)
+	case len(args) == 2 && args[0] == "hook" && slices.Contains(agents.All(), agents.Agent(args[1])):
+		return hookCmd{Agent: args[1]}.Run(a) // every edit waits for this, so it skips building the tree
+	}
 	var tree cli
 	parser := newParser(a, &tree)
-	if len(args) == 0 {
-		args = []string{"--help"}
-	} else if args[0] == "help" {
-		args = append(args[1:], "--help")
-	}
 	parsed, err := parser.Parse(keepTyped(parser.Model.Node, args))
 	if err != nil {
-		a.warn("%s (see `brainmod --help`)", err)
+		command, _ := descend(parser.Model.Node, args)
+		a.warn("%s (see `%s --help`)", err, strings.TrimSpace(command.FullPath()))
 		return exit(usageStatus)
 	}
 	a.json = tree.JSON

@@ -111,6 +111,9 @@ func offerUpload(app *app) error {
 		return err
 	}
 	_, err = callNotes[wire.NoteOffer](app, "upload", daemon.NoteCall[wire.NoteOffer]{In: offer})
+	if err == nil {
+		fmt.Fprintf(app.stderr, "Uploading %s.\n", text.Count(offer.Notes, "note"))
+	}
 	return err
 }
 

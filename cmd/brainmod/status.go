@@ -25,6 +25,8 @@ type status struct {
 	Daemon   *wire.DaemonStatus `json:"daemon,omitempty"`
 	Options  []wire.Setting     `json:"options"`
 	Problems []string           `json:"problems,omitempty"`
+
+	reached bool // the server answered
 }
 
 type repoStatus struct {
@@ -60,7 +62,7 @@ func (statusCmd) Run(app *app) error {
 		signIn, _ := machine.SignIn() // api has just read it
 		s.SignedIn, s.Login = !wire.HasCode(err, wire.CodeUnauthorized), signIn.Login
 		if s.note(err) {
-			s.Login, s.Teams = me.Login, me.Teams
+			s.Login, s.Teams, s.reached = me.Login, me.Teams, true
 		}
 	}
 	return app.print(s, s.print)
@@ -83,7 +85,9 @@ func (s status) print(w io.Writer) {
 			teams = append(teams, team.Name+" ("+team.Role+")")
 		}
 		row("Signed in", "as "+cmp.Or(s.Login, "someone the server has yet to name"))
-		row("Teams", cmp.Or(strings.Join(teams, ", "), "none known; `brainmod team create <name>` makes one"))
+		if s.reached {
+			row("Teams", cmp.Or(strings.Join(teams, ", "), "none; `brainmod team create <name>` makes one"))
+		}
 	} else {
 		row("Signed in", "no: local mode, this machine only; `brainmod login` signs in")
 	}
