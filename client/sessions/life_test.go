@@ -230,3 +230,17 @@ func TestANoteIsGivenOnceUntilTheModelLosesItsContext(t *testing.T) {
 	assert.Empty(t, a.try("db/002.sql").Context)
 	assert.Empty(t, m.hook("notesPerTurn", "0").prompt(prompt))
 }
+
+func TestAPromptGetsNoMoreNotesThanNotesPerTurn(t *testing.T) {
+	t.Parallel()
+	m := alone(t)
+	writer := m.mod()
+	for _, currency := range []string{"euros", "pounds", "yen", "francs", "rupees"} {
+		e := writer.base
+		e.Kind, e.Note = wire.EventNote, &wire.AgentNote{Text: "Ledger invoices round by a table of their own for " + currency}
+		require.Empty(t, writer.handle(e).Deny)
+	}
+	const prompt = "how do invoices round in the ledger?"
+	assert.Equal(t, 3, strings.Count(m.hook().prompt(prompt), "table of their own"))
+	assert.Equal(t, 1, strings.Count(m.hook("notesPerTurn", "1").prompt(prompt), "table of their own"))
+}
