@@ -32,6 +32,7 @@ type peer struct {
 	wire.Session // with no Files
 	Touches      map[fileKey]*touch
 	Ended        time.Time
+	counted      holdCount
 }
 
 func (p *peer) id() peerID { return remoteID(p.Login, p.ID) }

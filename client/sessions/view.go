@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/brainmod/brainmod/client/band"
 	"github.com/brainmod/brainmod/internal/wire"
@@ -70,17 +71,30 @@ func (b *Sessions) state(query ViewQuery) (state band.State, repo string, notice
 }
 
 func (b *Sessions) row(s *session, p *peer) band.Row {
-	row := band.Row{
+	return band.Row{
 		ID: p.ID, Login: p.Login, Machine: p.Machine, Agent: p.Agent,
 		Repo: p.Repo.Name, Branch: p.Repo.Branch, Status: p.Status, Path: p.Path,
 		Mine: p.Login == "" || p.Login == b.login, Here: p.Repo.Key != "" && p.Repo.Key == s.repo.Key,
-		Awaits: paths(b.awaitedBy(s, p)), Blocks: paths(b.heldBy(s, p)),
+		Holds: b.countHolds(p, s.options.Window), Awaits: paths(b.awaitedBy(s, p)), Blocks: paths(b.heldBy(s, p)),
 	}
-	now := b.Now()
-	for _, t := range p.Touches {
-		if t.within(s.options.Window, now) && !t.Noticed {
-			row.Holds++
+}
+
+// holdCount is a peer's number of holds, kept until the next change so that all the bands here share one count.
+type holdCount struct {
+	until  chan struct{}
+	window time.Duration
+	files  int
+}
+
+func (b *Sessions) countHolds(p *peer, window time.Duration) int {
+	if p.counted.until != b.changed || p.counted.window != window {
+		p.counted = holdCount{until: b.changed, window: window}
+		now := b.Now()
+		for _, t := range p.Touches {
+			if t.within(window, now) && !t.Noticed {
+				p.counted.files++
+			}
 		}
 	}
-	return row
+	return p.counted.files
 }

@@ -42,6 +42,7 @@ type place struct {
 func (w *Workspace) Files(ctx context.Context, dir string, paths []string) ([]File, error) {
 	files := make([]File, len(paths))
 	byFolder, byRoot := map[string]*place{}, map[string]*place{}
+	links := resolver{}
 	var problems []error
 	for i, path := range paths {
 		if len(path) > maxPath || strings.ContainsRune(path, 0) {
@@ -49,7 +50,7 @@ func (w *Workspace) Files(ctx context.Context, dir string, paths []string) ([]Fi
 			problems = append(problems, fmt.Errorf("a path is no file name: it holds a NUL or is over %d bytes", maxPath))
 			continue
 		}
-		files[i] = diskFile(resolve(dir, path))
+		files[i] = diskFile(links.resolve(dir, path))
 		folder := filepath.Dir(files[i].Abs)
 		at, known := byFolder[folder]
 		if !known {

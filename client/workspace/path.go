@@ -3,6 +3,7 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -44,6 +45,22 @@ func resolve(dir, path string) string {
 		path = filepath.Join(absolute(parent, target), missing)
 	}
 	return path
+}
+
+// resolver is resolve for many paths at one moment. It follows each folder's links once.
+type resolver map[string]string
+
+func (folders resolver) resolve(dir, path string) string {
+	path = absolute(dir, path)
+	// Windows also respells a file's own name, such as a short one.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() || runtime.GOOS == "windows" {
+		return resolve(dir, path)
+	}
+	folder, name := filepath.Split(path)
+	if folders[folder] == "" {
+		folders[folder] = resolve(dir, folder)
+	}
+	return filepath.Join(folders[folder], name)
 }
 
 func nearestExisting(path string) string {
