@@ -104,6 +104,3 @@ func (r *Replica) covering(ctx context.Context, repo string, files []string, giv
 	}
 	return notes, err
 }
-
-// Describe is noterule.Describe.
-func Describe(n wire.Note, now time.Time) string { return noterule.Describe(n, now) }

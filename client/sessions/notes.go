@@ -6,8 +6,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/brainmod/brainmod/client/replica"
 	"github.com/brainmod/brainmod/client/workspace"
+	"github.com/brainmod/brainmod/internal/noterule"
 	"github.com/brainmod/brainmod/internal/text"
 	"github.com/brainmod/brainmod/internal/wire"
 )
@@ -77,7 +77,7 @@ func (b *Sessions) giveNotes(s *session, notes []wire.Note) {
 	for _, note := range notes {
 		if !s.Given[note.ID] {
 			s.Given[note.ID], s.unsaved = true, true
-			described = append(described, replica.Describe(note, b.Now()))
+			described = append(described, noterule.Describe(note, b.Now()))
 		}
 	}
 	if len(described) > 0 {
