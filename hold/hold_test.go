@@ -182,7 +182,7 @@ var rules = map[string]func(t *testing.T, node *testserver.Node, alice, bob agen
 		assert.False(t, alice.gets(1))
 		assert.False(t, bob.gets(2))
 	},
-	"a heartbeat adds holds and a late one removes none": func(t *testing.T, node *testserver.Node, alice, bob agent) {
+	"a heartbeat adds holds and a late one removes none": func(t *testing.T, _ *testserver.Node, alice, bob agent) {
 		alice.gets(1, 2)
 		alice.beat(wire.Touch{Hash: file(2), AgeSeconds: 900}, wire.Touch{Hash: file(3), AgeSeconds: 5})
 		assert.Len(t, bob.claim(wire.Claim{}, 1, 2, 3).Holders, 3)

@@ -12,12 +12,14 @@ import (
 )
 
 // No token counts with Slack, which is off here. Its verbs have a table of their own, in package slack.
-var _ = addRoleRows(map[string]roleRow{
-	"GET /slack/manifest.json": {want: anyone},
-	"POST /slack/command":      {body: "text=recent", want: statuses{404, 404, 404, 404, 404, 404, 404, 404, 404}},
-	"POST /v1/captures":        {body: reportBody, want: membersWrite},
-	"POST /v1/captures/settle": {body: settleBody, want: statuses{401, 404, 404, 404, 404, 401, 404, 403, 404}},
-})
+func init() {
+	addRoleRows(map[string]roleRow{
+		"GET /slack/manifest.json": {want: anyone},
+		"POST /slack/command":      {body: "text=recent", want: statuses{404, 404, 404, 404, 404, 404, 404, 404, 404}},
+		"POST /v1/captures":        {body: reportBody, want: membersWrite},
+		"POST /v1/captures/settle": {body: settleBody, want: statuses{401, 404, 404, 404, 404, 401, 404, 403, 404}},
+	})
+}
 
 const (
 	reportBody = `{"repo":"$REPO","team":"$TEAM","pull":1,"issue":2,"proposals":[{"repo":"","text":"a canary"}]}`

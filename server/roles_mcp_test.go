@@ -19,14 +19,16 @@ import (
 	"github.com/brainmod/brainmod/internal/wire"
 )
 
-var _ = addRoleRows(map[string]roleRow{
-	// The table sends a form, which /mcp refuses once it has admitted the caller. Its tools have the table below.
-	"POST /mcp":                  {want: statuses{401, 415, 415, 415, 415, 401, 415, 415, 415}},
-	"GET /mcp":                   {want: statuses{401, 405, 405, 405, 405, 401, 405, 405, 405}},
-	"DELETE /mcp":                {want: statuses{401, 405, 405, 405, 405, 401, 405, 405, 405}},
-	"GET /install.sh":            {want: anyone},
-	"GET /install/manifest.json": {want: anyone},
-})
+func init() {
+	addRoleRows(map[string]roleRow{
+		// The table sends a form, which /mcp refuses once it has admitted the caller. Its tools have the table below.
+		"POST /mcp":                  {want: statuses{401, 415, 415, 415, 415, 401, 415, 415, 415}},
+		"GET /mcp":                   {want: statuses{401, 405, 405, 405, 405, 401, 405, 405, 405}},
+		"DELETE /mcp":                {want: statuses{401, 405, 405, 405, 405, 401, 405, 405, 405}},
+		"GET /install.sh":            {want: anyone},
+		"GET /install/manifest.json": {want: anyone},
+	})
+}
 
 type mcpResult struct {
 	IsError bool
@@ -89,23 +91,23 @@ func TestEveryToolAgainstEveryRole(t *testing.T) {
 
 	for _, tool := range tools {
 		for arguments, want := range table[tool] {
-			got := ""
+			var got strings.Builder
 			for _, role := range roleNames {
 				status, result, answer := s.askMCP(t, node, role, "tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
 				switch {
 				case strings.Contains(answer, canary):
-					got += "S"
+					got.WriteString("S")
 				case status == http.StatusUnauthorized:
-					got += "U"
+					got.WriteString("U")
 				case status != http.StatusOK:
-					got += "?"
+					got.WriteString("?")
 				case result.IsError:
-					got += "R"
+					got.WriteString("R")
 				default:
-					got += "D"
+					got.WriteString("D")
 				}
 			}
-			assert.Equal(t, want, got, "%s %s as %v", tool, arguments, roleNames)
+			assert.Equal(t, want, got.String(), "%s %s as %v", tool, arguments, roleNames)
 		}
 	}
 }

@@ -45,10 +45,7 @@ type roleRow struct {
 var roleRows = map[string]roleRow{}
 
 // addRoleRows adds rows by route. Each group of routes has a file that calls it.
-func addRoleRows(rows map[string]roleRow) bool {
-	maps.Copy(roleRows, rows)
-	return true
-}
+func addRoleRows(rows map[string]roleRow) { maps.Copy(roleRows, rows) }
 
 // canary is in all the text of the team. No answer to an outsider may hold it.
 const canary = "canary"

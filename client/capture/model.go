@@ -42,13 +42,13 @@ type message struct {
 func (m Model) propose(ctx context.Context, texts []string, have []wire.NewNote) ([]wire.NewNote, error) {
 	texts = slices.DeleteFunc(slices.Clone(texts), func(prose string) bool { return secrets.Check("text", prose) != nil })
 	prose := []rune(strings.Join(texts, "\n\n---\n\n"))
-	prompt := text.Fence("pull-request", string(prose[:min(len(prose), maxPrompt)]))
+	prompt := []string{text.Fence("pull-request", string(prose[:min(len(prose), maxPrompt)]))}
 	for _, note := range have {
-		prompt += "\nDo not repeat this, which is noted already:\n" + text.Fence("note", note.Text)
+		prompt = append(prompt, "Do not repeat this, which is noted already:", text.Fence("note", note.Text))
 	}
 	content, err := m.complete(ctx,
 		message{"system", fmt.Sprintf(instructions, wire.MaxProposals-len(have), strings.Join(noterule.Kinds(), ", "))},
-		message{"user", prompt})
+		message{"user", strings.Join(prompt, "\n")})
 	if err != nil {
 		return nil, err
 	}

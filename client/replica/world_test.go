@@ -162,11 +162,10 @@ func (m *machine) forget(id string) {
 	require.NoError(m.t, err)
 }
 
-func (m *machine) promote(id string) wire.Note {
+func (m *machine) promote(id string) {
 	m.t.Helper()
-	saved, err := m.Promote(m.t.Context(), id, "")
+	_, err := m.Promote(m.t.Context(), id, "")
 	require.NoError(m.t, err)
-	return saved.Note
 }
 
 func (m *machine) notes() []wire.Note {

@@ -28,10 +28,10 @@ func abridge(items []string, total int, separator string) string {
 
 // who names the owner of a session.
 func (b *Sessions) who(holder wire.Holder) string {
-	switch {
-	case holder.Login == "":
+	switch holder.Login {
+	case "":
 		return "your other session"
-	case holder.Login == b.login:
+	case b.login:
 		return strings.TrimSuffix("your session on "+text.Line(holder.Machine), " on ")
 	}
 	return strings.TrimSuffix(text.Line(holder.Login)+" on "+text.Line(holder.Machine), " on ")

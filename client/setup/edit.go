@@ -63,7 +63,7 @@ func dropElements(value *hujson.Value, drop func(*hujson.Value) bool) (emptied b
 
 // dropEntries hands a comment before a dropped entry on to what follows it.
 func dropEntries[T any](entries *[]T, closing *hujson.Extra, drop func(*T) bool, before func(*T) *hujson.Extra) bool {
-	for i := len(*entries) - 1; i >= 0; i-- {
+	for i := range slices.Backward(*entries) {
 		if !drop(&(*entries)[i]) {
 			continue
 		}

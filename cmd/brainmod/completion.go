@@ -48,12 +48,14 @@ type completeCmd struct {
 func (c completeCmd) Run(app *app) error {
 	before, word := c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]
 	command, named := descend(newParser(app, &cli{}).Model.Node, before)
+	var matches strings.Builder
 	for _, candidate := range candidates(command, before[named:], word) {
 		if candidate != "" && strings.HasPrefix(candidate, word) {
-			fmt.Fprintln(app.stdout, candidate)
+			fmt.Fprintln(&matches, candidate)
 		}
 	}
-	return nil
+	_, err := fmt.Fprint(app.stdout, matches.String())
+	return err
 }
 
 func candidates(command *kong.Node, arguments []string, word string) (found []string) {

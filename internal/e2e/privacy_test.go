@@ -52,7 +52,7 @@ func (w *wiretap) ServeHTTP(response http.ResponseWriter, r *http.Request) {
 		http.Error(response, err.Error(), http.StatusBadGateway)
 		return
 	}
-	defer up.CloseNow()
+	defer up.CloseNow() //nolint:errcheck // it may be closed already
 	down, err := websocket.Accept(response, r, nil)
 	if err != nil {
 		return
@@ -62,7 +62,7 @@ func (w *wiretap) ServeHTTP(response http.ResponseWriter, r *http.Request) {
 }
 
 func relay(ctx context.Context, from, to *websocket.Conn, record func([]byte)) {
-	defer to.CloseNow()
+	defer to.CloseNow() //nolint:errcheck // it may be closed already
 	for {
 		kind, frame, err := from.Read(ctx)
 		if err != nil {

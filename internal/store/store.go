@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -143,8 +144,8 @@ func (s *Stores) run(worker func(context.Context)) {
 // Close releases everything that Open took, newest first.
 func (s *Stores) Close() error {
 	var err error
-	for i := len(s.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, s.closers[i]())
+	for _, release := range slices.Backward(s.closers) {
+		err = errors.Join(err, release())
 	}
 	return err
 }

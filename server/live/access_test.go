@@ -96,7 +96,7 @@ func TestALimitedTokenHearsOnlyItsTeamAndMayOnlyRead(t *testing.T) {
 	alice.Must(status("a", "idle"))
 	p.bob.Connect(t).Must(status("b", "idle"))
 
-	for _, write := range []wire.Up{status("x", "idle"), claim("a", 1), touch("a", wire.Touch{Hash: file(1)}), {End: "a"}} {
+	for _, write := range []wire.Up{status("x", "idle"), claim("a", 1), touch(wire.Touch{Hash: file(1)}), {End: "a"}} {
 		_, err = board.Ask(write)
 		assert.True(t, wire.HasCode(err, wire.CodeForbidden), err)
 	}

@@ -42,11 +42,12 @@ func claim(id string, n int) wire.Up {
 	return wire.Up{Claim: &wire.Claim{Session: id, Repo: repo, Files: []string{file(n)}}}
 }
 
-func touch(id string, touches ...wire.Touch) wire.Up {
+// touch reports touches of the session "a".
+func touch(touches ...wire.Touch) wire.Up {
 	for i := range touches {
 		touches[i].Repo = repo
 	}
-	return wire.Up{Touches: &wire.Touches{Session: id, Files: touches}}
+	return wire.Up{Touches: &wire.Touches{Session: "a", Files: touches}}
 }
 
 func isResend(item wire.Down) bool { return item.Resend }
@@ -92,7 +93,7 @@ func TestATeammateFollowsASessionFromStartToEnd(t *testing.T) {
 			{Login: "alice", Session: "a", File: file(2), Machine: "laptop", Branch: "main", Status: "Edit"},
 		}}, grant)
 
-		alice.Send(touch("a", wire.Touch{Hash: file(2), Released: true}))
+		alice.Send(touch(wire.Touch{Hash: file(2), Released: true}))
 		bob.Sees(roster{"alice/a": seen("Edit", 1)})
 		assert.True(t, bob.Must(claim("b", 2)).Grant.Granted)
 
@@ -108,7 +109,7 @@ func TestAWithdrawnClaimLeavesTheEarlierTouch(t *testing.T) {
 	eachPair(t, func(t *testing.T, p pair) {
 		alice, bob := p.alice.Connect(t), p.bob.Connect(t)
 		alice.Must(claim("a", 1))
-		alice.Must(touch("a", wire.Touch{Hash: file(1), AgeSeconds: 540}))
+		alice.Must(touch(wire.Touch{Hash: file(1), AgeSeconds: 540}))
 		assert.Equal(t, 540, bob.Must(claim("b", 1)).Grant.Holders[0].AgeSeconds)
 		p.Clock.Advance(time.Minute)
 		assert.True(t, bob.Must(claim("b", 1)).Grant.Granted)

@@ -36,7 +36,7 @@ func TestWhenRedisLosesItsDataClientsAreAskedForIt(t *testing.T) {
 
 	testenv.Eventually(t, func(t require.TestingT) { require.Greater(t, len(alice.Items(isResend)), asked) })
 	alice.Send(status("a", "idle"))
-	alice.Must(touch("a", wire.Touch{Hash: file(1)}))
+	alice.Must(touch(wire.Touch{Hash: file(1)}))
 	bob.Sees(roster{"alice/a": seen("idle", 1)})
 	bob.Await(func(item wire.Down) bool { return item.Inbox })
 	assert.False(t, bob.Must(claim("b", 1)).Grant.Granted)

@@ -46,13 +46,13 @@ func (c *Claude) SDK() *SDK {
 
 func (s *SDK) send(message Object) {
 	_, err := fmt.Fprintln(s.input, encode(message))
-	require.NoError(s.Process.t, err, s.Output())
+	require.NoError(s.t, err, s.Output())
 }
 
 // await skips to the next message of one type.
 func (s *SDK) await(kind string) (message sdkMessage) {
-	s.Process.t.Helper()
-	testenv.Eventually(s.Process.t, func(t require.TestingT) {
+	s.t.Helper()
+	testenv.Eventually(s.t, func(t require.TestingT) {
 		lines := strings.Split(s.Output(), "\n")
 		for _, line := range lines[s.read : len(lines)-1] {
 			s.read++
@@ -74,9 +74,9 @@ func (s *SDK) Prompt(text string, steps ...Step) {
 
 // Answer waits for a dialog, answers it, and returns its question.
 func (s *SDK) Answer(answer string) string {
-	s.Process.t.Helper()
+	s.t.Helper()
 	dialog := s.await("control_request")
-	require.Equal(s.Process.t, "AskUserQuestion", dialog.Request.Tool)
+	require.Equal(s.t, "AskUserQuestion", dialog.Request.Tool)
 	questions := dialog.Request.Input.Questions
 	question := fmt.Sprint(questions[0]["question"])
 	decision := Object{"behavior": "allow", "updatedInput": Object{"questions": questions, "answers": Object{question: answer}}}
@@ -86,13 +86,13 @@ func (s *SDK) Answer(answer string) string {
 
 // Idle waits for the end of the turn.
 func (s *SDK) Idle() {
-	s.Process.t.Helper()
+	s.t.Helper()
 	s.await("result")
 }
 
 // Close ends the session as a host does.
 func (s *SDK) Close() {
-	s.Process.t.Helper()
-	require.NoError(s.Process.t, s.input.Close())
+	s.t.Helper()
+	require.NoError(s.t, s.input.Close())
 	s.Finish()
 }
